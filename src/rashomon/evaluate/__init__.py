@@ -1,0 +1,1 @@
+"""Metrics, and a simulator of contested graphs whose true stories are known."""

@@ -1,0 +1,1 @@
+"""The knowledge graph as columns: building an index and opening it."""

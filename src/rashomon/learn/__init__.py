@@ -1,0 +1,1 @@
+"""Salads, networks, training and export. The only package that imports torch."""

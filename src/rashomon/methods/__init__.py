@@ -1,0 +1,1 @@
+"""The methods that grow hypotheses from seeds."""

@@ -1,0 +1,1 @@
+"""Queries over written hypotheses."""

@@ -1,0 +1,1 @@
+"""Readers: AIF, claims tables, needs, ontologies and reference theories, into our own types."""

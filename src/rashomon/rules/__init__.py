@@ -1,0 +1,1 @@
+"""The type hierarchy, and the hard and soft constraints on a hypothesis."""

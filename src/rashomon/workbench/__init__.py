@@ -1,0 +1,1 @@
+"""The report made live, on a local server."""

@@ -1,0 +1,1 @@
+"""Writers: AIF, JSON, tables and the report."""
