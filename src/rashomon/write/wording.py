@@ -1,0 +1,213 @@
+"""Claims as English clauses, whatever the ontology. Verbs are in the past tense, which fits one name or many."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from rashomon.result import Claim, Group
+
+NAMES_IN_A_LIST = 3
+
+# A pattern for the type, and a clause whose slots list the roles that can fill them. The first that fits is used.
+CLAUSES = (
+    ("", "{attacker} attacked {target|victim}"),
+    ("", "{attacker} carried out an attack"),
+    ("attack", "there was an attack on {target|victim}"),
+    ("die|death|kill", "{killer|agent|attacker} killed {victim}"),
+    ("die|death|kill", "{victim} died"),
+    ("injur", "{injurer|agent} injured {victim}"),
+    ("injur", "{victim} came to harm"),
+    ("", "{destroyer} destroyed {artifact|target}"),
+    ("", "{damager|damagerdestroyer} damaged {artifact|target}"),
+    ("", "{sponsor|backer} backed {actororevent|entity|event|actor|beneficiary|recipient|sponsored}"),
+    ("", "{employee|employeemember} worked for {employer|organization|placeofemployment|placeofemploymentmembership}"),
+    ("", "{member} belonged to {organization|organisation|group|placeofmembership}"),
+    ("", "{leader} led {organization|organisation|group|country|governmentbodyorgpe|militarypoliceorg}"),
+    ("", "{founder} founded {organization|organisation}"),
+    ("", "{owner} owned {artifact|asset|property|thing|owned}"),
+    ("", "{subsidiary|part} formed part of {parent|whole}"),
+    ("", "{resident} lived in {place}"),
+    ("", "{citizen|organization|artifact} came from {nationality}"),
+    ("affiliation", "{affiliate|person|organization} had ties to {affiliation|entityorfiller}"),
+    ("locatednear", "{entityorfiller|entity} had a presence at or near {place}"),
+    ("measurement", "{entityorfiller} numbered or measured {measurement}"),
+    ("", "{entityorfiller} bore the make {brand}"),
+    ("", "{manufacturer} made {artifact}"),
+    ("", "{demonstrator} demonstrated"),
+    ("", "{jailer} detained {detainee}"),
+    ("investigat", "{investigator} investigated {defendant|crime|target}"),
+    ("charge", "{prosecutor} charged {defendant}"),
+    ("convict", "{adjudicator|judgecourt} convicted {defendant}"),
+    ("", "{observer} observed {observedentity}"),
+    (r"\.hide", "{transporter} hid {artifact|passenger}"),
+    ("transport", "{transporter|agent} moved {artifact|passenger|person|passengerartifact}"),
+    ("", "{giver} gave {artifact|thing|money} to {recipient}"),
+    ("money|pay", "{giver|payer} paid {recipient|payee}"),
+    ("", "{communicator} addressed {recipient|audience}"),
+    ("collaborate", "{participant} worked together"),
+    ("meet", "{participant} met"),
+    ("contact", "{participant} made contact"),
+)
+
+# Roles that read as a phrase after any clause, in the order in which English puts them.
+PREPOSITIONS = {
+    "instrument": "with",
+    "weapon": "with",
+    "origin": "from",
+    "destination": "to",
+    "place": "at",
+    "location": "at",
+    "hidingplace": "at",
+    "time": "on",
+    "date": "on",
+}
+
+# Levels of a type that are verbs or codes, as nouns.
+NOUNS = {
+    "accident crash": "crash",
+    "apora": "affiliation",
+    "arrest jail detain": "arrest",
+    "collaborate": "collaboration",
+    "damage destroy": "damage",
+    "demonstrate": "demonstration",
+    "die": "death",
+    "elect": "election",
+    "employment membership": "employment or membership",
+    "fire explosion": "fire or explosion",
+    "injure": "injury",
+    "investigate": "investigation",
+    "located near": "location",
+    "meet": "meeting",
+    "member origin religion ethnicity": "affiliation",
+    "more": "affiliation",
+    "organization political religious affiliation": "affiliation",
+    "sensory observe": "observation",
+    "start position": "appointment",
+    "transfer money": "payment",
+    "transfer ownership": "handover",
+    "transport artifact": "transport",
+    "transport person": "journey",
+}
+
+
+class Piece(NamedTuple):
+    """A run of text, with the claim that it stands for if it names a filler."""
+
+    text: str
+    claim: Claim | None = None
+
+
+@cache
+def words(label: str) -> str:
+    """Spell out a type or a role: "PlaceOfEmployment" gives "place of employment"."""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", label).lower().split())
+
+
+@cache
+def slot(role: str) -> str:
+    """The role as the tables above spell it."""
+    return words(role).replace(" ", "")
+
+
+@cache
+def noun(type_label: str) -> str:
+    """What to call an event or a relation. Of a dotted type's levels, the second is the everyday word."""
+    level = words(type_label.split(".")[:2][-1])
+    return NOUNS.get(level, level) or "event"
+
+
+def name(group: Group) -> str:
+    """What to call a group in a sentence. An event's one-word name is a trigger such as "fired", so is passed over."""
+    if group.kind == "entity":
+        return group.handle
+    return group.name if " " in group.name else f"the {noun(group.type)}"
+
+
+def capital(text: str) -> str:
+    """Start with a capital, unless the first word has its own ("eBay")."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
+def count(number: int, thing: str) -> str:
+    """Give "1 source" or "2 sources"."""
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Give "a, b and c"."""
+    return plain(_joined([[Piece(item)] for item in items]))
+
+
+def plain(pieces: Iterable[Piece]) -> str:
+    """The text of a clause."""
+    return "".join(piece.text for piece in pieces)
+
+
+def by_subject(claims: Iterable[Claim]) -> list[list[Claim]]:
+    """Gather the claims about each event or relation, keeping their order."""
+    gathered: dict[str, list[Claim]] = {}
+    for claim in claims:
+        gathered.setdefault(claim.subject.id, []).append(claim)
+    return list(gathered.values())
+
+
+def clause(claims: Sequence[Claim]) -> list[Piece]:
+    """Say the claims about one event or relation in one clause, with no capital and no full stop."""
+    subject = claims[0].subject
+    roles: dict[str, list[Claim]] = {}
+    for claim in claims:
+        roles.setdefault(slot(claim.role), []).append(claim)
+    pieces: list[Piece] = []
+    for position, part in enumerate(_pattern(subject.type, frozenset(roles))):
+        pieces += _fillers(roles.pop(part)) if position % 2 else [Piece(part)]
+    setting = [
+        piece
+        for role in PREPOSITIONS
+        if role in roles
+        for piece in (Piece(f" {preposition(roles[role][0])} "), *_fillers(roles.pop(role)))
+    ]
+    others = _joined([[*_fillers(held), Piece(f" as {words(held[0].role)}")] for held in roles.values()])
+    if pieces:
+        return [*pieces, *setting, Piece(", with "), *others] if others else pieces + setting
+    if others:
+        return [Piece(name(subject)), *setting, Piece(" involved "), *others]
+    return [Piece(f"{name(subject)} took place"), *setting]
+
+
+def preposition(claim: Claim) -> str:
+    """The word that brings in a filler whose role is in `PREPOSITIONS`: at a building, but in a town."""
+    word = PREPOSITIONS[slot(claim.role)]
+    region = claim.filler.type.lower().startswith(("gpe", "geopolitical", "city", "town", "country", "region"))
+    return "in" if word == "at" and region else word
+
+
+@cache
+def _pattern(type_label: str, roles: frozenset[str]) -> tuple[str, ...]:
+    """Return text and roles by turns for the first clause that fits, or nothing."""
+    for wanted, template in CLAUSES:
+        parts = re.split("[{}]", template)
+        filled = [next((role for role in choices.split("|") if role in roles), "") for choices in parts[1::2]]
+        if all(filled) and re.search(wanted, type_label.lower()):
+            parts[1::2] = filled
+            return tuple(parts)
+    return ()
+
+
+def _fillers(claims: Sequence[Claim]) -> list[Piece]:
+    named: dict[str, Claim] = {}
+    for claim in claims:
+        named.setdefault(name(claim.filler), claim)
+    items = [[Piece(text, claim)] for text, claim in named.items()]
+    if len(items) > NAMES_IN_A_LIST + 1:
+        items[NAMES_IN_A_LIST:] = [[Piece(count(len(items) - NAMES_IN_A_LIST, "other"))]]
+    return _joined(items)
+
+
+def _joined(items: Sequence[list[Piece]]) -> list[Piece]:
+    pieces: list[Piece] = []
+    for position, item in enumerate(items):
+        if position:
+            pieces.append(Piece(" and " if position == len(items) - 1 else ", "))
+        pieces += item
+    return pieces
