@@ -1,1 +1,1 @@
-"""Salads, networks, training and export. The only package that imports torch."""
+"""Graph salads, and the training of both networks on them. The only package that imports torch."""
