@@ -29,6 +29,11 @@ class Point:
         """What an account says here. Accounts may group mentions differently, so fillers are compared by name."""
         return frozenset(wording_of(claim) for claim in self.claims.get(rank, ()))
 
+    def answers(self, rank: int) -> list[list[Claim]]:
+        """An account's claims here, gathered into what reads as one answer: a filler, or a whole event."""
+        held = self.claims.get(rank, [])
+        return [[claim] for claim in held] if self.role else by_subject(held)
+
     @property
     def interest(self) -> float:
         """Readers want first what they asked, and of that, who did it."""

@@ -139,8 +139,7 @@ def _telling_parts(
     """Pick the account's main answer, then the few well-attested claims that the accounts which share it lack."""
     options: list[tuple[Part, set[int], float]] = []  # with the ranks that say the same, and the part's worth
     for point, position in zip(points, positions, strict=True):
-        held = point.claims.get(rank, [])
-        for claims in [[claim] for claim in held] if point.role else by_subject(held):
+        for claims in point.answers(rank):
             said = {wording_of(claim) for claim in claims}
             worth = point.interest * log1p(min(len(claim.statements) for claim in claims))
             options.append(((point, claims), {other for other in position if said <= position[other]}, worth))

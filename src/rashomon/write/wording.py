@@ -134,8 +134,10 @@ def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
-def listed(items: Sequence[str]) -> str:
-    """Give "a, b and c"."""
+def listed(items: Sequence[str], limit: int = 1000) -> str:
+    """Give "a, b and c" or, past the limit, "a, b and 7 others"."""
+    if len(items) > limit:
+        items = [*items[:limit], count(len(items) - limit, "other")]
     return plain(_joined([[Piece(item)] for item in items]))
 
 
