@@ -89,3 +89,14 @@ def ferry():
     )
     last = replace(result.hypotheses[2], unfilled=("how", "backed", "backer"), removed={"self_attack": 2})
     return replace(result, hypotheses=(*result.hypotheses[:2], last))
+
+
+def crowd(accounts, claims):
+    """Many long accounts, each with its own attacker and its own meetings."""
+
+    def account(number):
+        guests = [(event(f"meeting {number}.{n // 3}", "Contact.Meet"), f"Guest {n}") for n in range(claims - 2)]
+        met = [claim(meeting, "Participant", guest, f"Paper {number}") for meeting, guest in guests]
+        return [blamed(f"Crew {number}", f"Paper {number}"), TARGET, *met]
+
+    return result_of(*map(account, range(accounts)))

@@ -8,7 +8,7 @@ from math import log1p
 
 from rashomon.need import Edge, Need
 from rashomon.result import Claim, Hypothesis, Result
-from rashomon.write.wording import by_subject, capital, clause, name, noun, slot, words
+from rashomon.write.wording import by_subject, capital, name, noun, slot, words
 
 DOERS = frozenset({"attacker", "agent", "perpetrator", "killer", "destroyer", "damager", "actor", "culprit"})
 SILENCE = 0.15  # how far saying nothing differs from saying something, where a rival answer counts 1
@@ -16,7 +16,7 @@ SILENCE = 0.15  # how far saying nothing differs from saying something, where a 
 
 @dataclass
 class Point:
-    """One role of an event that the question is about or, if `role` is empty, another event or relation as a whole."""
+    """One role of an event that the question is about or, if `role` is empty, all other events of one type."""
 
     title: str
     topic: str  # the noun for its event or relation
@@ -24,15 +24,17 @@ class Point:
     asked: bool = False
     claims: dict[int, list[Claim]] = field(default_factory=dict)  # by rank; a silent account has no entry
     weight: float = 0.0  # 0 if all accounts say the same
+    agreed: frozenset[tuple[str, str]] = frozenset()
 
     def says(self, rank: int) -> frozenset[tuple[str, str]]:
         """What an account says here. Accounts may group mentions differently, so fillers are compared by name."""
         return frozenset(wording_of(claim) for claim in self.claims.get(rank, ()))
 
     def answers(self, rank: int) -> list[list[Claim]]:
-        """An account's claims here, gathered into what reads as one answer: a filler, or a whole event."""
+        """An account's claims here, gathered into fillers or whole events. What all accounts say comes last."""
         held = self.claims.get(rank, [])
-        return [[claim] for claim in held] if self.role else by_subject(held)
+        answers = [[claim] for claim in held] if self.role else by_subject(held)
+        return sorted(answers, key=lambda claims: all(wording_of(claim) in self.agreed for claim in claims))
 
     @property
     def interest(self) -> float:
@@ -53,9 +55,14 @@ def parts_of(edge: Edge) -> tuple[str, str]:
 
 def open_edges(need: Need) -> list[Edge]:
     """The edges that ask for something, as against those that tie the question to an entry point or to itself."""
-    edges = [edge for frame in need.frames for edge in frame.edges]
-    given = {entry.variable for entry in need.entry_points} | {edge.subject for edge in edges}
-    return [edge for edge in edges if edge.object not in given]
+    asking = []
+    for frame in need.frames:
+        known = {entry.variable for entry in need.entry_points} | {edge.subject for edge in frame.edges}
+        for edge in frame.edges:
+            if edge.object not in known:
+                asking.append(edge)
+                known.add(edge.object)
+    return asking
 
 
 def find_points(result: Result) -> list[Point]:
@@ -66,6 +73,7 @@ def find_points(result: Result) -> list[Point]:
             points.setdefault(key, point).claims.setdefault(hypothesis.rank, []).extend(claims)
     for point in points.values():
         point.weight = _weigh(point, result)
+        point.agreed = frozenset.intersection(*(point.says(hypothesis.rank) for hypothesis in result.hypotheses))
     return sorted(points.values(), key=lambda point: (-point.weight, -point.interest))
 
 
@@ -73,22 +81,17 @@ def _positions(hypothesis: Hypothesis, need: Need) -> Iterator[tuple[tuple[str, 
     """Place each claim on a point, under a key that other accounts share even where their events have other ids."""
     topics = {edge.id: parts_of(edge)[0] for frame in need.frames for edge in frame.edges}
     asking = {edge.id for edge in open_edges(need)}
-    facts = by_subject(hypothesis.claims)
-    answering = {claim.subject.id for claim in hypothesis.claims if claim.answers}
-    for claims in facts:
-        subject = claims[0].subject
+    for claims in by_subject(hypothesis.claims):
         topic = next((topics[edge] for claim in claims for edge in claim.answers if edge in topics), None)
         if topic:
             asked = {claim.role for claim in claims if asking.intersection(claim.answers)}
             for claim in claims:
-                if claim.role in asked or claim.filler.id not in answering:
+                if claim.role in asked or not claim.answers:  # the others only repeat the question or an answer
                     point = Point(capital(words(claim.role)), topic, claim.role, claim.role in asked)
-                    yield ("role", topic, slot(claim.role)), point, [claim]
-        elif subject.kind == "relation":
-            topic, about = noun(subject.type), next(piece.text for piece in clause(claims) if piece.claim)
-            yield ("relation", topic, about.casefold()), Point(f"{capital(about)}: {topic}", topic), claims
+                    yield (topic, slot(claim.role)), point, [claim]
         else:
-            yield ("event", subject.id), Point(capital(name(subject)), noun(subject.type)), claims
+            topic = noun(claims[0].subject.type)
+            yield (topic, ""), Point(capital(topic), topic), claims
 
 
 def _weigh(point: Point, result: Result) -> float:

@@ -32,7 +32,6 @@ QUESTIONS = {
     **dict.fromkeys(("instrument", "weapon"), "with what"),
     **dict.fromkeys(("place", "location"), "where"),
     **dict.fromkeys(("time", "date"), "when"),
-    **dict.fromkeys(("sponsor", "backer"), "who was behind it"),
     "cause": "what caused it",
     "victim": "who suffered",
 }
@@ -57,14 +56,16 @@ def question(result: Result) -> str:
         link = LINKS.get(slot(parts_of(edge)[1]), "involving")
         links[named] = link if links.get(named, link) == link else "involving"
     about = " ".join(f"{link} {named}" for named, link in links.items())
-    asked = list(dict.fromkeys(ask_about(edge) for edge in open_edges(result.need)))
+    asked = list(dict.fromkeys(_ask_about(edge) for edge in open_edges(result.need)))
     asked.sort(key=lambda text: text != "who did it")
     return f"The {topic} {about}: {listed(asked[:QUESTIONS_SHOWN]) or 'what happened'}?"
 
 
-def ask_about(edge: Edge) -> str:
+def _ask_about(edge: Edge) -> str:
     """Word one edge of the need as a short question, without its question mark."""
-    role = parts_of(edge)[1]
+    topic, role = parts_of(edge)
+    if backing := _backing(topic, role):
+        return {"paid": "who paid", "backed": "who was behind it"}[backing]
     return QUESTIONS.get(slot(role), f"who or what was the {words(role)}")
 
 
@@ -123,6 +124,13 @@ def percent(share: float) -> str:
     return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
+def _backing(topic: str, role: str) -> str:
+    """The verb for a role that stands behind a deed, and nothing for other roles."""
+    if topic == "payment" and slot(role) in ("giver", "payer"):
+        return "paid"
+    return "backed" if slot(role) in ("sponsor", "backer") else ""
+
+
 def _entry_name(variable: str, result: Result) -> str:
     """The name that the need gives an entry point, failing that the name of what it matched. Empty for others."""
     descriptors = [d for entry in result.need.entry_points if entry.variable == variable for d in entry.descriptors]
@@ -167,8 +175,8 @@ def _headline_text(parts: Sequence[Part]) -> str:
     for (topic, role), claims in roles.items():
         names = listed([name(claim.filler) for claim in claims])
         link = preposition(claims[0]) if role in PREPOSITIONS else LINKS.get(role)
-        if role in ("sponsor", "backer"):
-            phrases.append(f"backed by {names}")
+        if backing := _backing(topic, role):
+            phrases.append(f"{backing} by {names}")
         elif link and not (phrases and role == "victim"):
             phrases.append(f"{link} {names}" if phrases else f"{topic} {link} {names}")
         else:

@@ -9,7 +9,7 @@ from rashomon import __version__
 from rashomon.decisions import Decision, Trust, Verdict
 from rashomon.result import Claim, Hypothesis, Result, Time
 from rashomon.write import prose
-from rashomon.write.points import find_points, parts_of
+from rashomon.write.points import find_points, open_edges, parts_of
 from rashomon.write.report.documents import Documents
 from rashomon.write.report.drawing import Drawing, draw
 from rashomon.write.report.evidence import Ledger
@@ -95,9 +95,9 @@ class View:
         alone = Counter(each[0] for each in sources if len(each) == 1)
         shares = hypothesis.sources or {source: number / len(claims) for source, number in stating.most_common()}
         shares = {source: share for source, share in shares.items() if source}
-        edges = [edge for frame in self.result.need.frames for edge in frame.edges]
-        tying = {edge.subject for edge in edges}  # an edge to another event of the question asks for nothing itself
-        unfilled = [parts_of(edge) for edge in edges if edge.id in hypothesis.unfilled and edge.object not in tying]
+        edges = [edge for frame in self.result.need.frames for edge in frame.edges if edge.id in hypothesis.unfilled]
+        asking = [edge for edge in open_edges(self.result.need) if edge in edges]
+        unfilled = map(parts_of, asking or edges)
         return Account(
             hypothesis,
             headline,

@@ -6,7 +6,6 @@ const panel = document.querySelector("dialog");
 function showEvidence(id) {
   const entry = document.getElementById(id).cloneNode(true);
   entry.removeAttribute("id");
-  panel.dataset.entry = id;
   panel.lastElementChild.replaceChildren(entry);
   if (!panel.open) panel.showModal();
   panel.firstElementChild.focus();
