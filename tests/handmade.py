@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import date
 
+from hypothesis import strategies as st
+
 from rashomon.decisions import Identity, Trust, Verdict
 from rashomon.need import Descriptor, Edge, EntryPoint, Frame, Need, Window
 from rashomon.result import Claim, Conflict, Group, Hypothesis, Mention, Result, Span, Statement, Time
@@ -70,3 +72,38 @@ def ferry(year="2019", **more):
     guard = replace(guard, denials=(denial,), conflicts=(Conflict(smugglers.id, (2,), "one attacker"),))
     decisions = (Trust("D3", 0.5), Verdict(ATTACK.id, "Target", target.filler.id, True), Identity("a", "b", False))
     return result([target, guard], [target, smugglers], year=year, decisions=decisions, **more)
+
+
+@st.composite
+def results(draw):
+    """Any result that the types allow, with awkward text wherever a user's text can stand."""
+    words = st.text(max_size=6) | st.sampled_from(['"""', "a b", "a_b", "x> . <y", "\\", "%zz#a#b", "PER", "😀", "A."])
+    documents, share, number = st.sampled_from(["D1", "D2", 'D"\n3']), st.floats(0, 1), st.integers(0, 999)
+
+    def some(strategy, least=0):
+        return st.lists(strategy, min_size=least, max_size=3).map(tuple)
+
+    offset, day = st.none() | number.map(float), st.none() | st.dates()
+    kinds = st.sampled_from(["text", "image", "key_frame", "shot", "video", "audio"])
+    box, maybe = st.none() | st.tuples(*[number] * 4), st.none() | words
+    spans = some(st.builds(Span, kinds, documents, words, share, offset, offset, box, maybe, maybe, maybe))
+    groups = []
+    for place, kind in enumerate(["event", "relation", "entity", "entity"]):
+        iris = [f"{draw(st.sampled_from([KB, '', 'x:']))}{draw(words)}{place}{member}" for member in range(2)]
+        details = (share, some(words), some(words), some(words), some(st.tuples(words, share)), spans)
+        mentions = tuple(Mention(iri, *map(draw, details)) for iri in iris)
+        time = draw(st.none() | st.builds(Time, day, day, day, day))
+        groups.append(Group(iris[0], kind, draw(words), draw(words), mentions, time))
+    claims = []
+    for place in range(draw(st.integers(1, 4))):
+        subject, filler = draw(st.sampled_from(groups[:2])), draw(st.sampled_from(groups))
+        role = f"{draw(words)}{place}"
+        ends = [st.sampled_from([mention.iri for mention in end.mentions]) for end in (subject, filler)]
+        predicate = st.sampled_from([role, f"A.B_{role}", f"A_{role}", f"{subject.type}_{role}"])
+        source = documents | st.just("")
+        statement = st.builds(Statement, words, ends[0], predicate, ends[1], source, share, speaker=maybe, spans=spans)
+        claims.append(Claim(role, subject, role, filler, draw(share), draw(some(statement, 1)), draw(some(statement))))
+    ontology = draw(st.sampled_from(["", "https://example.org/own#", *(year.ontology for year in YEARS.values())]))
+    return result(
+        claims, claims[:1], year=draw(st.sampled_from(list(YEARS))), ontology=ontology, notes=draw(some(words))
+    )

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import rashomon
+from rashomon.cli.query import query
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -22,3 +23,6 @@ def _root(
     ] = False,
 ) -> None:
     """Find the rival accounts of an event in conflicting reports. Start with: rashomon demo"""
+
+
+app.command()(query)

@@ -19,12 +19,15 @@ class _Shelf(Generic[Record]):
 
     def __init__(self) -> None:
         self.records: dict[str, Record] = {}
+        self._others: dict[str, dict[Record, str]] = {}
 
     def key(self, record: Record) -> str:
-        key, number = record.id, 1
-        while (held := self.records.setdefault(key, record)) is not record and held != record:
-            number += 1
-            key = f"{record.id}~{number}"
+        first = self.records.setdefault(record.id, record)
+        if first is record or first == record:  # the usual case, which spares hashing a whole group
+            return record.id
+        others = self._others.setdefault(record.id, {})
+        key = others.setdefault(record, f"{record.id}~{len(others) + 2}")
+        self.records[key] = record
         return key
 
     def encode(self) -> bytes:
