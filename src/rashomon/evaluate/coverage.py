@@ -1,0 +1,97 @@
+"""Decides which reports a dispute gets: those of each rival story, and the background around them."""
+
+from dataclasses import dataclass
+from random import Random
+
+from rashomon.evaluate.reports import Report, Reporter
+from rashomon.evaluate.settings import Settings
+from rashomon.evaluate.stories import Author, Dispute, Fact, Facts, Thing, entities
+from rashomon.evaluate.vocabulary import ATTACK
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """All reports, in no telling order."""
+
+    reports: list[Report]
+    theories: list[list[Fact]]  # of each story, the facts that its own reports got right
+    place_cluster: str
+    disputed_share: float  # of the attacks mentioned at the place
+
+
+def cover(dispute: Dispute, settings: Settings, seed: int) -> Coverage:
+    """Report a dispute. With a larger `crowd` the earlier reports stay as they are, and others are added."""
+    reporter = Reporter(Random(f"reports {seed}"), settings)
+    if settings.merged:
+        merged = reporter.report([[fact for story in dispute.stories for fact in story]])
+        by_story, reports = [[merged]] * len(dispute.stories), [merged]
+    else:
+        by_story = [_tell(reporter, dispute, index) for index in range(len(dispute.stories))]
+        reports = [report for told in by_story for report in told]
+    topical, disputed = len(reports), _matches(reports, dispute).count(dispute.event)
+    for count, share in (
+        (settings.background, settings.disputed_share),
+        ((settings.crowd - 1) * (topical + settings.background), settings.crowded_share),
+    ):
+        wanted = disputed / max(share, 0.001) - len(_matches(reports, dispute))
+        reports += _background(reporter, dispute, count, wanted, most=max(1, topical // 3))
+        reporter.cluster([report for report in reports if not report.assertions[0].subject.clusters])
+    reports += [reporter.copy(by_story[-1][0]) for _ in range(settings.copies)]
+    stated = [{told.fact for report in own for told in report.assertions} for own in by_story]
+    theories = [[fact for fact in story if fact in told] for story, told in zip(dispute.stories, stated, strict=True)]
+    matches = _matches(reports, dispute)
+    return Coverage(
+        sorted(reports, key=lambda report: report.id),
+        [theory for theory in theories if theory],
+        reporter.cluster_of(dispute.place),
+        matches.count(dispute.event) / max(len(matches), 1),
+    )
+
+
+def retell(reporter: Reporter, story: Facts, count: int) -> list[Report]:
+    """Report a story that nobody disputes."""
+    return [reporter.report([reporter.excerpt(story, 0.7, central=True)]) for _ in range(count)]
+
+
+def _tell(reporter: Reporter, dispute: Dispute, index: int) -> list[Report]:
+    rng, settings = reporter.rng, reporter.settings
+    story, rivals = dispute.stories[index], dispute.stories[:index] + dispute.stories[index + 1 :]
+    count = max(1, round(settings.reports * rng.uniform(0.5, 1.5)))
+    if settings.minority and index == len(rivals):
+        count = settings.minority
+    reports = []
+    for number in range(count):
+        passages = [reporter.excerpt(story, settings.told, central=number == 0 or rng.random() < settings.on_event)]
+        if rivals and rng.random() < settings.relays:
+            relayed = reporter.excerpt(rng.choice(rivals), settings.told / 2.5, central=True)
+            passages = [passages[0] + relayed] if rng.random() < settings.blended else [*passages, relayed]
+        if rng.random() < settings.wanders:
+            aside = Author(rng).other_story(None, attack=rng.random() < 0.2, cast=entities(passages[0]))
+            passages[0] += reporter.excerpt(aside, 0.35, central=True)
+        reports.append(reporter.report(passages))
+    return reports
+
+
+def _background(reporter: Reporter, dispute: Dispute, count: int, matches: float, most: int) -> list[Report]:
+    """Return `count` reports of other stories, about `matches` of which tell of another attack at the place."""
+    rng, author = reporter.rng, Author(reporter.rng)
+    cast = entities(fact for story in dispute.stories for fact in story) + [dispute.place, dispute.target] * 3
+    reports: list[Report] = []
+    while len(reports) < count:
+        attack = rng.random() < min(0.8, matches / (count - len(reports)))
+        story = author.other_story(dispute.place, attack, cast)
+        # Attention has a long tail, but no other story gets near the disputed event.
+        told = retell(reporter, story, min(int(rng.paretovariate(0.9)), most, count - len(reports)))
+        matches -= len(_matches(told, dispute))
+        reports += told
+    return reports
+
+
+def _matches(reports: list[Report], dispute: Dispute) -> list[Thing]:
+    """Return what each mention of an attack at the place really is."""
+    return [
+        told.subject.thing
+        for report in reports
+        for told in report.assertions
+        if told.role == "Place" and told.filler.thing is dispute.place and told.subject.type.startswith(ATTACK.type)
+    ]
