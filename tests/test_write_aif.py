@@ -89,9 +89,9 @@ def test_edges_join_prototypes_and_the_members_behind_them_come_along(tmp_path):
     ship = group("ferry", "VEH", "Aurora", documents=documents)
     nodes = written(result([claim(ATTACK, "Conflict.Attack_Target", ship, ["D2", "D2", *documents[2:]])]), tmp_path)
     assert [(row["docid"], row["objectmo"], row["oinf_j_span"]) for row in rows(nodes)] == [
-        (document, f"{KB}ferry-D1", f"{document}:{document}T:(10,0)-(19,0)") for document in documents[1:6]
+        (document, f"{KB}ferry-D1", f"{document}:{document}T:(10,0)-(19,0)") for document in documents[1:4]
     ]
-    assert nodes.instances("Entity") == [f"{KB}ferry-{document}" for document in documents[:6]]
+    assert nodes.instances("Entity") == [f"{KB}ferry-{document}" for document in documents[:4]]
     assert {row["obcm_cv"] for row in rows(nodes)} == {0.8}
 
 

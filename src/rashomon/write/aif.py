@@ -27,10 +27,10 @@ UNKNOWN_SOURCE = "unknown"
 class _Budget:
     sources: int  # statements of a claim
     details: int  # spans, names and links of a mention
-    members: bool = True  # whether a cluster has members beside its prototype
+    extras: bool = True  # quotes, and members beside the prototypes
 
 
-_BUDGETS = (_Budget(5, 50), _Budget(2, 5), _Budget(1, 1, members=False))
+_BUDGETS = (_Budget(3, 50), _Budget(2, 5), _Budget(1, 1, extras=False))
 
 
 def importances(ranked: Sequence[Hypothesis]) -> list[float]:
@@ -72,7 +72,7 @@ class _Cluster:
     node: str
     mentions: dict[str, Mention]
     types: list[str]
-    members: dict[str, Mention] = field(default_factory=dict)
+    members: set[str] = field(default_factory=set)
     informative: dict[str, Span] = field(default_factory=dict)  # by document
 
 
@@ -81,7 +81,8 @@ class _File:
 
     def __init__(self, need: Need, vocabulary: Vocabulary, budget: _Budget) -> None:
         self.vocabulary, self.year, self.budget = vocabulary, vocabulary.profile, budget
-        self.asked = {each.value for entry in need.entry_points for each in entry.descriptors}
+        descriptors = [each for entry in need.entry_points for each in entry.descriptors]
+        self.asked = {each.value for each in descriptors if each.kind not in ("name", "kb")}  # document elements
         self.clusters: dict[str, _Cluster] = {}
         self.blocks: list[str] = []
         self.contents: list[str] = []
@@ -90,7 +91,7 @@ class _File:
 
     def build(self, claims: Sequence[Claim], name: str, importance: float, comment: str) -> str:
         self._edges(claims)
-        placed = set(self.clusters)
+        placed = set(self.clusters)  # the mentions that have a cluster; none may have two
         for number, cluster in enumerate(self.clusters.values(), 1):
             self._cluster(cluster, f"h:cluster-{number}", placed)
         if self.year == "2018":
@@ -106,7 +107,10 @@ class _File:
                 f"\nh:hypothesis a aida:Hypothesis ; {weight} ; aida:system {SYSTEM} ;",
                 "  aida:hypothesisContent h:content .\n",
                 *self.blocks,
-                *(f"{label} {justification(span, self.year)} ." for span, label in self.spans.items()),
+                *(
+                    f"{label} {justification(span, self.year, self.budget.extras)} ."
+                    for span, label in self.spans.items()
+                ),
                 f"\nh:content a aida:Subgraph ; aida:subgraphContains\n  {contents} .\n",
             ]
         )
@@ -154,10 +158,9 @@ class _File:
         """Return the statement's justification, and note what its two ends need so that queries find it."""
         spans = self._cited(statement)
         for cluster, end in ((subject, statement.subject), (filler, statement.filler)):
-            mention = cluster.mentions.get(end)
-            if mention:
-                cluster.members[end] = mention
+            cluster.members.add(end)
             if spans and (document := spans[0].document) not in cluster.informative:
+                mention = cluster.mentions.get(end)
                 own = [span for span in mention.spans if span.document == document] if mention else []
                 cluster.informative[document] = best_spans([*own, *spans], self.year, 1)[0]
         hedged = None if statement.stance == "asserted" else statement.stance
@@ -194,15 +197,15 @@ class _File:
         if self.year != "2018":  # whose subgraphs may not list clusters
             self.contents.append(name)
         self._member(cluster, name, 1, _speaking_for(prototype, group), on_prototype)
-        if self.budget.members:
+        if self.budget.extras:
             for number, mention in enumerate(self._members(cluster, placed), 2):
                 self._member(cluster, name, number, mention)
 
     def _members(self, cluster: _Cluster, placed: set[str]) -> Iterable[Mention]:
         """Yield the mentions that the written edges joined in the input, and those that the need points at."""
         for mention in cluster.group.mentions:
-            wanted = mention.iri in cluster.members or any(span.element in self.asked for span in mention.spans)
-            if wanted and mention.iri not in placed:
+            asked = self.asked and any(span.element in self.asked for span in mention.spans)
+            if (asked or mention.iri in cluster.members) and mention.iri not in placed:
                 placed.add(mention.iri)
                 yield mention
 

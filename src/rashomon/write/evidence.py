@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from rashomon.result import Span
 from rashomon.write.turtle import confidence, double, string
 
-MAX_QUOTE = 2000
+MAX_PRIVATE_TEXT = 2000
 SYSTEM = "<urn:rashomon:system>"
 
 
@@ -34,14 +34,18 @@ def best_spans(spans: Iterable[Span], year: str, count: int) -> list[Span]:
 
 def private_data(content: dict[str, object]) -> str:
     """Return a property that holds what AIF's closed shapes have no place for, or nothing if all of it is None."""
-    known = {name: value for name, value in content.items() if value is not None}
+    known = {
+        name: value[:MAX_PRIVATE_TEXT] if isinstance(value, str) else value
+        for name, value in content.items()
+        if value is not None
+    }
     if not known:
         return ""
     text = string(json.dumps(known, ensure_ascii=False))
     return f" ;\n  aida:privateData [ a aida:PrivateData ; aida:jsonContent {text} ; aida:system {SYSTEM} ]"
 
 
-def justification(span: Span, year: str) -> str:
+def justification(span: Span, year: str, quoted: bool) -> str:
     """Return the properties of the span's node."""
     located = is_located(span, year)
     text = f"a {_place(span, located)} ;\n  aida:source {string(span.element)} ; "
@@ -50,8 +54,10 @@ def justification(span: Span, year: str) -> str:
     text += f"aida:confidence {confidence(span.confidence)}"
     if located and span.quote is None and span.url is None:
         return text
-    unplaced = {} if located else {"located": False, "kind": span.kind, "start": span.start, "end": span.end}
-    return text + private_data({**unplaced, "quote": span.quote and span.quote[:MAX_QUOTE], "url": span.url})
+    unplaced: dict[str, object] = (
+        {} if located else {"located": False, "kind": span.kind, "start": span.start, "end": span.end}
+    )
+    return text + private_data({**unplaced, "quote": span.quote, "url": span.url} if quoted else unplaced)
 
 
 def _place(span: Span, located: bool) -> str:
