@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from rashomon.decisions import Decision
 from rashomon.need import Box, Need
 
+if TYPE_CHECKING:
+    import polars as pl
+
 Kind = Literal["entity", "event", "relation"]
 Profile = Literal["2018", "2019", "2020"]
+RUN_NAME = "TA1.TA2.rashomon"
 
 
 @dataclass(frozen=True)
@@ -141,3 +146,30 @@ class Result:
     ontology: str = ""  # the namespace of the input's types and roles; empty if they are plain words
     notes: tuple[str, ...] = ()  # what the reader should know: unusable input, no rival found
     decisions: tuple[Decision, ...] = ()
+
+    def save(
+        self,
+        out: str | Path,
+        *,
+        profile: Profile | None = None,
+        run_name: str = RUN_NAME,
+        documents: str | Path | None = None,
+    ) -> list[str]:
+        """Write one AIF file per hypothesis, `hypotheses.json`, `claims.csv` and `report.html` into a folder.
+
+        Returns notes on anything that the AIF files could not hold.
+        """
+        from rashomon.write.folder import save
+
+        return save([self], out, profile=profile, run_name=run_name, documents=documents)
+
+    def to_frame(self) -> pl.DataFrame:
+        """Return the claims of all hypotheses as a table."""
+        from rashomon.write.table import to_frame
+
+        return to_frame(self)
+
+    def _repr_html_(self) -> str:
+        from rashomon.write.report import notebook_html
+
+        return notebook_html(self)

@@ -5,7 +5,11 @@ from typing import Annotated
 import typer
 
 import rashomon
+from rashomon.cli.generate import demo, generate
+from rashomon.cli.index import index, inspect
+from rashomon.cli.learn import salads, train
 from rashomon.cli.query import query
+from rashomon.cli.serve import serve
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -25,4 +29,11 @@ def _root(
     """Find the rival accounts of an event in conflicting reports. Start with: rashomon demo"""
 
 
+app.command()(demo)
+app.command()(generate)
+app.command()(index)
+app.command()(inspect)
 app.command()(query)
+app.command()(salads)
+app.command()(train)
+app.command()(serve)

@@ -1,0 +1,116 @@
+"""The k-hop walk from the entry points, bounded at hubs by relevance.
+
+By NIST's definition coreferent nodes are no hop apart and a role edge is half a hop. Types, which are one hop from
+their node, are always kept, since an edge between untyped nodes is not valid output.
+"""
+
+from collections.abc import Callable, Collection
+
+import polars as pl
+
+from rashomon.graph.store import Graph
+
+DEFAULT_HOPS = 4.0
+CORE = 0.2
+"""The relevance from which an edge is taken to be on the topic."""
+CORE_EDGES, OTHER_EDGES = 6_000, 400
+"""How many edges of each sort one half hop may add."""
+MAX_EDGES = 30_000
+MAX_FRONTIER = 50_000
+DECAY = 0.9
+WEAK = 0.1
+"""A membership below this ties nothing together."""
+
+relevance = pl.col("relevance")
+
+
+def walk(
+    graph: Graph, start: pl.Series, hops: float, is_asked: Callable[[str], bool], dropped: Collection[str]
+) -> tuple[pl.DataFrame, bool]:
+    """Return the edges within `hops` of the mentions in `start`, and whether a bound left any out.
+
+    An edge is relevant if it leaves a relevant node, or if its source reports an event that the need asks about.
+    """
+    frontier = pl.DataFrame({"mention": start}).with_columns(relevance=1.0)
+    seen, edges, cut = start.clear(), graph.rows("edges", "subject", []), False
+    topical = pl.DataFrame(schema={"source": pl.String, "topical": pl.Float64})
+    for step in range(int(2 * hops)):
+        frontier = _with_coreferents(graph, frontier, seen, whole=step == 0)
+        seen = pl.concat([seen, frontier["mention"]])
+        found = _edges_at(graph, frontier).filter(~_among("edge", edges["edge"]), ~pl.col("source").is_in(dropped))
+        if step == 0:
+            found = _rate_matches(graph, found, is_asked)
+        found = found.join(topical, on="source", how="left").with_columns(
+            relevance=pl.max_horizontal(relevance, "topical")
+        )
+        kept = _bound(found.drop("topical"), MAX_EDGES - edges.height)
+        cut |= kept.height < found.height
+        if step < 2:
+            rated = kept.filter(pl.col("source") != "").select("source", topical=relevance * DECAY)
+            topical = pl.concat([topical, rated]).group_by("source").max()
+        edges = pl.concat([edges, kept.select(edges.columns)])
+        ends = pl.concat(kept.select(relevance * DECAY, mention=end) for end in ("subject", "object"))
+        frontier = ends.filter(~_among("mention", seen)).group_by("mention").max()
+        if frontier.is_empty():
+            break
+    return edges, cut
+
+
+def _among(column: str, values: pl.Series) -> pl.Expr:
+    return pl.col(column).is_in(values.implode())
+
+
+def _with_coreferents(graph: Graph, frontier: pl.DataFrame, seen: pl.Series, whole: bool) -> pl.DataFrame:
+    """Add the mentions that share a cluster, a KB id or a name with the frontier.
+
+    They inherit relevance by the share of them that the walk has reached, which is high for a story's own cast
+    and low for a country. The entry points' coreferents are `whole`: they inherit all of it.
+    """
+    strong = pl.col("confidence") >= WEAK
+    ways = [
+        ("memberships", "cluster", strong),
+        ("links", "target", strong & ~pl.col("target").str.contains("NIL", literal=True)),
+        ("names", "key", pl.col("key").str.len_bytes() > 1),
+    ]
+    reached = _among("mention", pl.concat([seen, frontier["mention"]]))
+    found = [frontier.select("mention", relevance)]
+    for table, key, usable in ways:
+        own = graph.rows(table, "mention", frontier["mention"]).filter(usable)
+        if own.is_empty():
+            continue
+        best = own.join(frontier, on="mention").group_by(key).agg(relevance.max())
+        kin = graph.rows(table, key, best[key]).filter(usable).join(best, on=key)
+        share = pl.lit(1.0) if whole else (2 * reached.mean().over(key)).clip(upper_bound=1)
+        found.append(kin.select("mention", relevance * share))
+    merged = pl.concat(found).filter(~_among("mention", seen)).group_by("mention").max()
+    most = MAX_FRONTIER if whole else CORE_EDGES
+    return merged.top_k(most, by=["relevance", "mention"]) if merged.height > most else merged
+
+
+def _edges_at(graph: Graph, frontier: pl.DataFrame) -> pl.DataFrame:
+    found = pl.concat(
+        graph.rows("edges", end, frontier["mention"]).join(frontier, left_on=end, right_on="mention")
+        for end in ("subject", "object")
+    )
+    return found.sort("relevance", descending=True).unique(["edge", "source"], keep="first")
+
+
+def _rate_matches(graph: Graph, found: pl.DataFrame, is_asked: Callable[[str], bool]) -> pl.DataFrame:
+    """Rate the entry points' edges: those that the need asks about, by how often their event is reported."""
+    asked = pl.col("predicate").is_in([label for label in found["predicate"].unique() if is_asked(label)])
+    clusters = graph.rows("memberships", "mention", found.filter(asked)["subject"].unique())
+    clusters = (
+        clusters.sort("confidence", "cluster").unique("mention", keep="last").select("cluster", subject="mention")
+    )
+    reports = asked.sum().over(pl.coalesce("cluster", "subject"))
+    rating = pl.when(asked).then((reports / reports.max()) ** 2).otherwise(CORE / pl.len())
+    return found.join(clusters, on="subject", how="left").with_columns(relevance=rating).drop("cluster")
+
+
+def _bound(found: pl.DataFrame, room: int) -> pl.DataFrame:
+    core = min(found.filter(relevance >= CORE).height, CORE_EDGES)
+    most = max(0, min(core + OTHER_EDGES, room))
+    if found.height <= most:
+        return found
+    # Ties go by source, so that reports stay whole.
+    return found.top_k(most, by=["relevance", "source", "subject", "predicate", "object", "confidence"])

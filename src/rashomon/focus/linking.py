@@ -1,0 +1,203 @@
+"""Links between groups that the input left apart: entities by KB ids and names, events by type and arguments.
+
+Groups are taken from the largest down, and each joins the best earlier one if the odds favour it. The prior odds
+come from the graph: high where no system has joined the documents, low where few names are split over clusters.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rashomon.focus.identity import Identities, chosen, sigmoid
+from rashomon.focus.likeness import SHORT_FORM
+from rashomon.focus.neighbourhood import Neighbourhood
+from rashomon.focus.reading import Ints
+from rashomon.result import Time
+
+UNJOINED, TIGHT = 0.6, 0.02
+"""The most and the least share of groups that we expect to be fragments of others."""
+CANDIDATES = 12
+"""How many of the largest groups with some clue in common are compared."""
+
+# Log odds.
+BASE = -2.0
+SAME_ID, OTHER_ID = 9.0, -4.0
+SAME_NAME, NEAR_NAME, SHORT_NAME, SAME_NOUN, OTHER_NAME, OTHER_NOUN = 7.5, 6.3, 4.0, 2.8, -3.5, -1.0
+SAME_SUBTYPE, OTHER_FAMILY = 1.0, -1.5
+SAME_PART = 2.0  # two entities fill one role of one event
+SAME_ARGUMENT, SAME_SETTING, OTHER_ARGUMENT, OTHER_RELATUM = 2.8, 1.0, -1.2, -6.0
+SAME_DAY, OTHER_TIME = 1.5, -6.0
+TOLD_APART = -2.0  # for each source that mentions both
+BOTH_ESTABLISHED = -1.5  # each spans sources, so whoever joined those saw both
+
+
+@dataclass
+class _Profile:
+    leader: int
+    kind: str
+    size: int = 0
+    label: str = ""
+    names: Counter[str] = field(default_factory=Counter)
+    ids: set[str] = field(default_factory=set)
+    sources: set[str] = field(default_factory=set)
+    ties: set[tuple[str, int]] = field(default_factory=set)  # role, and the group at the other end
+    times: list[Time] = field(default_factory=list)
+    shuns: set[int] = field(default_factory=set)
+    established: bool = False
+
+    def absorb(self, other: "_Profile") -> None:
+        self.names.update(other.names)
+        self.ids |= other.ids
+        self.sources |= other.sources
+        self.ties |= other.ties
+        self.shuns |= other.shuns
+        self.times += other.times
+        self.label = self.label or other.label
+
+
+class Linker:
+    """Links the groups of one neighbourhood, for the whole of it or within one story."""
+
+    def __init__(self, area: Neighbourhood, identities: Identities) -> None:
+        self.area = area
+        profiles = self._profiles(identities, np.arange(len(area.sources)))
+        self._established = np.isin(identities.group, [p.leader for p in profiles.values() if len(p.sources) > 1])
+        names = [p.names.most_common(1)[0][0] for p in profiles.values() if p.names and p.kind == "entity"]
+        proper = [name for name in names if name not in area.common_nouns]
+        split = min(UNJOINED, max(TIGHT, 1 - len(set(proper)) / len(proper) if proper else 0))
+        self._prior = {}
+        for kind, ends in (("entity", area.filler), ("event", area.subject), ("relation", area.subject)):
+            unjoined = len(set(area.sources)) > 1 and self._established[ends].mean() < 0.05
+            self._prior[kind] = BASE + math.log(UNJOINED if unjoined else split)
+
+    def link(
+        self,
+        identities: Identities,
+        statements: Ints | None = None,
+        bonus: float = 0.0,
+        rng: np.random.Generator | None = None,
+    ) -> Identities:
+        """Link the groups that `statements` touch, judging by those statements alone. `bonus` is in log odds."""
+        told = np.arange(len(self.area.sources)) if statements is None else statements
+        profiles = self._profiles(identities, told)
+        target, certainty = np.arange(len(identities.group)), np.ones(len(identities.group))
+        known = {p.leader for p in profiles.values() if p.names or len(p.sources) > 1}
+        for kind in ("entity", "event", "relation"):
+            groups = [profile for profile in profiles.values() if profile.kind == kind]
+            holders: dict[Hashable, list[_Profile]] = defaultdict(list)
+            for profile in sorted(groups, key=lambda p: (-len(p.sources), -len(p.ties), -p.size, p.leader)):
+                profile.ties = {(role, int(target[other])) for role, other in profile.ties}
+                profile.established = self._established[profile.leader]
+                if kind == "entity" and statements is None:
+                    profile.ties = set()  # across stories, two fillers of one role are rivals rather than one
+                clues = [*profile.ids, *profile.names, *profile.ties]
+                near = [other for name in profile.names for other in self.area.alike.get(name, ())]
+                candidates = {p.leader: p for clue in (*clues, *near) for p in holders.get(clue, ())[:CANDIDATES]}
+                options = [(self._odds(profile, other, known) + bonus, -leader) for leader, other in candidates.items()]
+                host = profile
+                if options and chosen((best := max(options))[0], rng):
+                    host = candidates[-best[1]]
+                    host.absorb(profile)
+                    target[profile.leader], certainty[profile.leader] = host.leader, sigmoid(best[0])
+                for clue in clues:
+                    if all(holder is not host for holder in holders[clue][:CANDIDATES]):
+                        holders[clue].append(host)
+        group = identities.group
+        return Identities(target[group], identities.certainty * certainty[group], identities.apart)
+
+    def _profiles(self, identities: Identities, told: Ints) -> dict[int, _Profile]:
+        area, group = self.area, identities.group
+        subjects, fillers = group[area.subject[told]], group[area.filler[told]]
+        leaders = np.union1d(subjects, fillers)
+        profiles = {leader: _Profile(leader, area.kinds[leader]) for leader in leaders.tolist()}
+        for statement, subject, filler in zip(told.tolist(), subjects.tolist(), fillers.tolist(), strict=True):
+            role, source = area.roles[statement], area.sources[statement]
+            profiles[subject].ties.add((role, filler))
+            profiles[subject].sources.add(source)
+            profiles[filler].sources.add(source)
+            if area.kinds[filler] == "entity":
+                profiles[filler].ties.add((role, subject))
+        members = np.flatnonzero(np.isin(group, leaders))
+        members = members[np.argsort(-identities.certainty[members], kind="stable")]
+        for mention, leader in zip(members.tolist(), group[members].tolist(), strict=True):
+            self._describe(profiles[leader], mention)
+        for number, pair in enumerate(identities.apart):
+            for leader in profiles.keys() & group[list(pair)].tolist():
+                profiles[leader].shuns.add(number)
+        return profiles
+
+    def _describe(self, profile: _Profile, mention: int) -> None:
+        area = self.area
+        profile.size += 1
+        profile.label = profile.label or area.types.get(mention, ("",))[0]
+        for name in area.names.get(mention, ()):
+            if name.heard:
+                profile.names[name.heard] += 1
+        if mention in area.links:  # NIL ids name no entry of a reference KB, and mean nothing in another document
+            profile.ids.update(target for target, sure in area.links[mention] if sure >= 0.5 and "NIL" not in target)
+        if mention in area.times:
+            profile.times += area.times[mention]
+
+    def _odds(self, small: _Profile, large: _Profile, known: set[int]) -> float:
+        if small.shuns & large.shuns or not self.area.vocabulary.agree(small.label, large.label):
+            return -math.inf
+        log_odds = self._prior[small.kind] + TOLD_APART * len(small.sources & large.sources)
+        log_odds += BOTH_ESTABLISHED * (small.established and large.established)
+        if small.ids & large.ids:
+            log_odds += SAME_ID
+        elif _bases(small.ids) & _bases(large.ids):
+            log_odds += OTHER_ID
+        if small.kind == "entity":
+            return log_odds + sum(self._entity_evidence(small, large))
+        return log_odds + sum(self._event_evidence(small, large, known))
+
+    def _entity_evidence(self, small: _Profile, large: _Profile) -> Iterator[float]:
+        first, second = (self.area.vocabulary.path(profile.label) for profile in (small, large))
+        yield OTHER_FAMILY * bool(first and second and first[0] != second[0])
+        yield SAME_SUBTYPE * (len(first) > 1 and first == second)
+        yield SAME_PART * min(2, len(small.ties & large.ties))
+        if small.names and large.names:
+            # A mean over the names, so that one alias in common does not outweigh two different names.
+            shares = {name: count / (4 if name in self.area.common_nouns else 1) for name, count in small.names.items()}
+            yield sum(share * self._name_evidence(name, large) for name, share in shares.items()) / sum(shares.values())
+
+    def _name_evidence(self, name: str, large: _Profile) -> float:
+        nouns, alike = self.area.common_nouns, self.area.alike.get(name, {})
+        floor = 0.15 * max(large.names.values())
+        borne = [other for other, count in large.names.items() if count >= floor]
+        likeness = 1.0 if name in borne else max(alike.get(other, 0.0) for other in borne)
+        if name in nouns:
+            return SAME_NOUN * likeness**2 if likeness else OTHER_NOUN
+        if not likeness:
+            return OTHER_NOUN if nouns.issuperset(borne) else OTHER_NAME
+        return SAME_NAME if likeness == 1 else SHORT_NAME if likeness == SHORT_FORM else NEAR_NAME
+
+    def _event_evidence(self, small: _Profile, large: _Profile, known: set[int]) -> Iterator[float]:
+        vocabulary = self.area.vocabulary
+        first, second = vocabulary.path(small.label)[:2], vocabulary.path(large.label)[:2]
+        if first and second and first != second:
+            yield -math.inf
+        shared = small.ties & large.ties
+        yield sum(SAME_SETTING if role in vocabulary.settings else SAME_ARGUMENT for role, _ in sorted(shared))
+        disputed = {role for role, _ in large.ties} - {role for role, _ in shared}
+        if small.kind == "relation":
+            yield OTHER_RELATUM * any(role in disputed or len(large.ties) > 1 for role, _ in small.ties - shared)
+            yield SAME_ARGUMENT * (len(shared) > 1)  # a relation is nothing but its two arguments
+        else:
+            yield OTHER_ARGUMENT * len({role for role, other in small.ties if role in disputed and other in known})
+        if small.times and large.times:
+            pairs = [(a, b) for a in small.times[:5] for b in large.times[:5]]
+            yield OTHER_TIME * all(_precedes(a, b) or _precedes(b, a) for a, b in pairs)
+            yield SAME_DAY * any(a.start_after and a.start_after == a.end_before == b.start_after for a, b in pairs)
+
+
+def _bases(ids: set[str]) -> set[str]:
+    return {target.rpartition(":")[0] for target in ids}
+
+
+def _precedes(first: Time, second: Time) -> bool:
+    """A day of slack allows for time zones."""
+    return bool(first.end_before and second.start_after and (second.start_after - first.end_before).days > 1)

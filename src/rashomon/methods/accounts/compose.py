@@ -1,0 +1,84 @@
+"""From weighed claims to a consistent hypothesis that answers the need."""
+
+import math
+
+import numpy as np
+
+from rashomon.focus.identity import sigmoid
+from rashomon.focus.seeds import Seed
+from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.stories import OWN, Telling
+from rashomon.methods.task import View
+from rashomon.rules.referee import Draft
+
+HELD = 0.45
+"""The least probability of a claim in a hypothesis."""
+COMPATIBLE = 2.0
+"""The prior log odds that two fillers of one role can both hold, before the penalties of soft rules."""
+BLEND = 0.1
+"""How often reports state two rivals together, as a share of how often they would if both held."""
+
+
+def compose(telling: Telling, reports: Reports, story: int) -> tuple[Draft, dict[int, float]]:
+    """Admit claims from the likeliest down, each given the rules and the fillers that its role already has."""
+    reading, draft = telling.view.reading, telling.view.draft()
+    probability = dict.fromkeys(draft.claims, 1.0)
+    for claim in np.lexsort((-telling.claims[:, story], -telling.probability.round(2))).tolist():
+        chance = float(telling.probability[claim])
+        if chance < HELD or claim in draft:
+            continue
+        chance *= _compatibility(telling, reports, story, draft, claim)
+        if chance < HELD:
+            draft.barred[claim] = "told as a rival of a better supported filler"
+        elif draft.admit(claim):
+            probability[claim] = chance
+    _complete_relations(telling, draft, probability)
+    draft.finish()
+    return draft, probability
+
+
+def _compatibility(telling: Telling, reports: Reports, story: int, draft: Draft, claim: int) -> float:
+    """Whether two fillers are rivals shows in whether reports state them together."""
+    reading, lowest = telling.view.reading, 1.0
+    subject = reading.ends[claim][0]
+    for other in draft.at.get(subject, ()):
+        if reading.ends[other][0] != subject or reading.role_keys[other] != reading.role_keys[claim]:
+            continue
+        penalty = sum(rule.penalty for rule in draft.referee.clashes(claim, other) if not rule.hard)
+        # Where one filler is the rule, only one mention of the event can say "both": a report may relay each in turn.
+        units = reading.area.tellings if penalty else reports.of
+        first, second = (
+            {
+                units[s]: telling.shares[reports.of[s]] * reports.weight[s]
+                for s in reading.statements[c]
+                if not reading.area.denied[s] and telling.shares[reports.of[s]] >= OWN
+            }
+            for c in (claim, other)
+        )
+        both = sum(min(first[unit], second[unit]) for unit in first.keys() & second.keys())
+        expected = telling.claims[claim, story] * telling.claims[other, story] / telling.events[subject, story]
+        expected = max(expected, both)
+        lowest = min(lowest, sigmoid(COMPATIBLE - penalty - both * math.log(BLEND) - (1 - BLEND) * expected))
+    return lowest
+
+
+def _complete_relations(telling: Telling, draft: Draft, probability: dict[int, float]) -> None:
+    """A relation that is held has a second argument, so the likeliest of those told is taken."""
+    reading = telling.view.reading
+    for subject in [group for group in draft.at if reading.kinds[group] == "relation"]:
+        held = [claim for claim in draft.at[subject] if reading.ends[claim][0] == subject]
+        if len(held) == 1:
+            options = [c for c in reading.at[subject] if reading.ends[c][0] == subject and c not in draft]
+            options = [c for c in options if reading.role_keys[c] != reading.role_keys[held[0]]]
+            best = max(options, key=lambda claim: telling.probability[claim], default=None)
+            if (
+                best is not None
+                and telling.probability[best] + probability[held[0]] > 2 * HELD + 0.2
+                and draft.admit(best)
+            ):
+                probability[best] = float(telling.probability[best])
+
+
+def answers(view: View, draft: Draft) -> list[Seed]:
+    """Return the ways in which a hypothesis answers the need, the best first."""
+    return view.matcher.seeds([draft.at.get(group, ()) for group in range(len(view.reading.kinds))])

@@ -1,0 +1,71 @@
+"""Who said what, and how much of it is independent of what others said."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from rashomon.focus.neighbourhood import numbered
+from rashomon.focus.reading import Floats, Ints, Reading
+
+
+@dataclass(frozen=True)
+class Reports:
+    """A report is what one source says, or what one speaker says in it."""
+
+    of: Ints  # the report of each statement
+    sources: list[str]  # per report
+    weight: Floats  # per statement: 1 for an independent voice that is fully trusted
+    doubt: Floats  # per statement: the log of its confidence over the usual one
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+
+def read_reports(reading: Reading) -> Reports:
+    """Split the statements into reports, and share one vote among those that echo each other.
+
+    Statements of one claim echo each other if they have one speaker, one outlet, or the same quote or offsets.
+    """
+    area = reading.area
+    speakers, outlets = area.statements["speaker"].to_list(), area.statements["outlet"].to_list()
+    of = np.array(numbered(zip(area.sources, speakers, strict=True)), dtype=np.intp)
+    echoes = np.ones(len(of))
+    for voices in (speakers, outlets, _marks(reading)):
+        echoes = np.maximum(echoes, _sharers(reading, of, voices))
+    confidence = area.weight / area.trust
+    relative = np.minimum(confidence / np.median(confidence), 1.5)
+    return Reports(
+        of=of,
+        sources=[area.sources[first] for first in np.unique(of, return_index=True)[1]],
+        weight=area.trust * np.minimum(1, 1.3 * relative) / echoes,
+        doubt=np.log(relative),
+    )
+
+
+def _marks(reading: Reading) -> list[str | None]:
+    """Return the quote of each statement, or failing that its offsets."""
+    offsets = pl.format("{}-{}", "start", "end")
+    mark = pl.coalesce(pl.col("quote").str.to_lowercase().str.replace_all(r"\W+", ""), offsets)
+    marks = reading.area.spans.group_by(edge="owner", source="document").agg(mark=mark.min())
+    return reading.area.statements.join(marks, on=["edge", "source"], how="left", maintain_order="left")[
+        "mark"
+    ].to_list()
+
+
+def _sharers(reading: Reading, report: Ints, voices: Sequence[Hashable]) -> Floats:
+    """Count, for each statement, the reports that state its claim in the same voice."""
+    if not any(voices):
+        return np.ones(len(report))
+    keys = zip(reading.claim_of.tolist(), reading.area.denied.tolist(), voices, strict=True)
+    key = np.array(numbered(keys))
+    counts = np.bincount(np.unique(key * len(report) + report) // len(report))
+    return np.where([voice is None for voice in voices], 1.0, counts[key])
+
+
+def once_each(item: Ints, report: Ints, weight: Floats) -> tuple[Ints, Floats]:
+    """Return the weightiest statement for each pair of an item and a report, and its weight. To repeat adds nothing."""
+    order = np.argsort(-weight, kind="stable")
+    first = order[np.unique((item * (report.max(initial=0) + 1) + report)[order], return_index=True)[1]]
+    return first, weight[first]

@@ -1,0 +1,131 @@
+"""What every method is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from rashomon.decisions import Decision, Verdict
+from rashomon.focus.identity import Identities, cluster, decided, weigh_memberships
+from rashomon.focus.linking import Linker
+from rashomon.focus.neighbourhood import Neighbourhood
+from rashomon.focus.reading import Ints, Reading, reduce
+from rashomon.focus.seeds import Matcher, Seed
+from rashomon.need import Need
+from rashomon.rules.book import RuleBook
+from rashomon.rules.referee import Draft, Referee
+
+ANALYST = "the analyst's decisions"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A hypothesis in the numbers of its draft's reading."""
+
+    draft: Draft  # finished; its claims are in order of importance
+    seed: Seed
+    support: float  # on any scale; shares are taken over the proposals
+    probability: dict[int, float]  # of each claim's belonging
+    score: dict[str, float]  # the named figures behind its rank
+    sources: dict[str, float] = field(default_factory=dict)  # left empty, they are taken from its claims
+    note: str = ""
+
+
+class View:
+    """One reading, with the rules and the need applied to it."""
+
+    def __init__(self, task: Task, reading: Reading) -> None:
+        self.reading = reading
+        self.referee = Referee(task.book, reading)
+        self.accepted, self.vetoed = _verdicts(self.referee, task.decisions)
+        self.matcher = Matcher(reading, task.need, self._allows)
+
+    def draft(self, claims: Sequence[int] = ()) -> Draft:
+        """Start a hypothesis with the claims that the analyst accepted, then with `claims` as the rules allow."""
+        draft = self.referee.draft(self.accepted)
+        draft.vetoed = self.vetoed
+        for claim in claims:
+            draft.admit(claim)
+        return draft
+
+    @cached_property
+    def seeds(self) -> list[Seed]:
+        """The answers to the need, the best first."""
+        return self.matcher.seeds()
+
+    def _allows(self, claims: list[int]) -> bool:
+        return claims[-1] in self.draft(claims)
+
+
+@dataclass
+class Task:
+    """A need in its neighbourhood. A method turns it into at most `top` proposals, the best first."""
+
+    area: Neighbourhood
+    need: Need
+    book: RuleBook
+    top: int
+    rng: np.random.Generator
+    model: Path | None = None
+    decisions: Sequence[Decision] = ()
+
+    def __post_init__(self) -> None:
+        self._odds = weigh_memberships(self.area)
+        self._apart = decided(self.area, self.decisions, same=False)
+        clustered = cluster(self.area, self._odds, self._apart)
+        self.linker = Linker(self.area, clustered)
+        self.view = self._complete(self.linker.link(clustered))
+        """The likeliest reading."""
+
+    def sample_view(self) -> View:
+        """Draw another reading, each identity by its probability."""
+        return self._complete(self.linker.link(cluster(self.area, self._odds, self._apart, self.rng), rng=self.rng))
+
+    def view_of(self, identities: Identities, statements: Ints | None = None) -> View:
+        return View(self, reduce(self.area, identities, statements))
+
+    def _complete(self, identities: Identities) -> View:
+        identities = identities.joined(decided(self.area, self.decisions, same=True))
+        return self.view_of(identities.joined(self._entry_joins(identities)))
+
+    def _entry_joins(self, identities: Identities) -> list[tuple[int, int]]:
+        """Where an entry point's best match lacks an edge of a frame, pair it with the best match that has one."""
+        area, group, pairs = self.area, identities.group, []
+        for variable, scores in area.entries.items():
+            sizes = np.bincount(group, minlength=len(group))
+            ranked = sorted(scores, key=lambda mention: (-round(scores[mention], 2), -sizes[group[mention]]))
+            for edge in (edge for frame in self.need.frames for edge in frame.edges if edge.object == variable):
+                fits = [area.vocabulary.matches(edge.predicate, predicate) > 0 for predicate in area.predicates]
+                having = set(group[area.filler[np.array(fits, dtype=bool) & ~area.denied]].tolist())
+                pairs += [(ranked[0], mention) for mention in ranked if group[mention] in having][:1]
+        return pairs
+
+
+Method = Callable[[Task], list[Proposal]]
+
+
+def _verdicts(referee: Referee, decisions: Sequence[Decision]) -> tuple[list[int], dict[int, str]]:
+    """Return the accepted claims, and the vetoed ones with the reason. To accept a claim vetoes its rivals."""
+    verdicts = [decision for decision in decisions if isinstance(decision, Verdict)]
+    if not verdicts:
+        return [], {}
+    reading = referee.reading
+    group = dict(zip(reading.area.iris, reading.group_of.tolist(), strict=True))
+    last = {}
+    for verdict in verdicts:
+        ends = group.get(verdict.subject), group.get(verdict.filler)
+        for claim, predicates in enumerate(reading.predicates):
+            if reading.ends[claim] == ends and reading.area.vocabulary.among([verdict.role], predicates[0]):
+                last[claim] = verdict.accept
+    accepted = [claim for claim, accept in last.items() if accept]
+    rejected = [claim for claim, accept in last.items() if not accept]
+    for claim in accepted:
+        siblings = (other for other in reading.at[reading.ends[claim][0]] if other not in accepted)
+        rejected += [
+            other for other in siblings if referee.clashes(claim, other) and not reading.together(claim, other)
+        ]
+    return accepted, dict.fromkeys(rejected, ANALYST)
