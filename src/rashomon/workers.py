@@ -13,13 +13,18 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from rashomon.errors import InputError, RashomonError
 
 T = TypeVar("T")
 
-_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+# Each worker keeps to one thread, and holds on to freed memory for a while: fresh pages are slow to get.
+_SETTINGS = {
+    **dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 
 
 class Workers(Executor):
@@ -66,7 +71,7 @@ class _Pool(Workers):
     def __init__(self, count: int) -> None:
         self.count = count
         command = [sys.executable, "-P", "-m", __name__]
-        environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        environment = os.environ | _SETTINGS | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         # In sessions of their own they do not hear Ctrl-C. This process does, and ends them.
         self._processes = [
             subprocess.Popen(
@@ -118,9 +123,10 @@ class _Cluster(Workers):
         except ImportError:
             raise InputError("A scheduler needs Dask. Install it with: pip install 'rashomon[cluster]'") from None
         try:
-            self._client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+            client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+        self._client = cast(Any, client)
         self.count = sum(self._client.nthreads().values())
         if not self.count:
             self._client.close()

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -48,7 +48,7 @@ def open_graph(*sources: Source, progress: Progress | None = None) -> Graph:
 
 
 def build_index(
-    sources: Source | list[Source] | tuple[Source, ...],
+    sources: Source | Sequence[Source],
     out: str | os.PathLike[str],
     *,
     workers: int | None = None,
@@ -60,7 +60,7 @@ def build_index(
     `workers` is the number of local processes: by default one for each core, or none for a small input. With the
     address of a Dask `scheduler` its workers are used, and must see the input and `out` at the same paths.
     """
-    found = find_sources(sources if isinstance(sources, list | tuple) else [sources])
+    found = find_sources(sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources])
     target = Path(out).expanduser().resolve()
     _check_replaceable(target)
     size = sum(map(turtle_pieces.text_size, found.aif))
@@ -88,7 +88,7 @@ class _Build:
     def run(self, sources: Sources) -> Path:
         """Return the folder of the finished index."""
         self._read_tables(sources)
-        steps = [pack.write_tables, pack.write_keys]
+        steps: list[Step] = [pack.write_tables, pack.write_keys]
         if sources.aif:
             self._parse(sources.aif)
             steps = [*aif.STEPS, *steps]

@@ -17,6 +17,7 @@ from rashomon.graph.tables import KEYS, SCHEMAS
 
 # Rows that differ only in this column say the same thing, and the one with the highest value is kept.
 _BEST = {
+    "mentions": "kind",  # a filler in one table may be an event in another
     "types": "confidence",
     "links": "confidence",
     "memberships": "confidence",
@@ -100,15 +101,14 @@ def _ranked(tally: Counter[str]) -> dict[str, int]:
 def _distinct(table: str, rows: pl.DataFrame) -> pl.DataFrame:
     """Drop repeats, and sort by the first key in an order that depends on the content alone."""
     key, best = KEYS[table][0], _BEST.get(table)
-    order = pl.DataFrame(
-        {
-            "key": store.search_keys(table, key, rows[key]),
-            "content": rows.drop(best or ()).hash_rows(),
-            "best": rows[best or key],
-        }
-    ).with_row_index()
-    order = order.sort("key", "content", "best", descending=[False, False, True], nulls_last=True)
-    return rows[order.filter(pl.col("content").ne_missing(pl.col("content").shift()))["index"]]
+    content = rows.drop(best or ()).hash_rows()
+    kept = np.arange(len(rows))
+    if content.n_unique() < len(rows):
+        kept = rows[best].arg_sort(descending=True, nulls_last=True).to_numpy() if best else kept
+        kept = kept[content[kept].is_first_distinct().to_numpy()]
+    # Two keys that share their first 40 bits may interleave, which only makes their runs shorter.
+    order = store.search_keys(table, key, rows[key]) >> 24 << 24 | content.to_numpy() >> 40
+    return rows.gather(kept[order[kept].argsort()])
 
 
 def _row_bounds(text: NDArray[np.uint8], count: int) -> NDArray[np.uint64]:

@@ -11,7 +11,7 @@ from rashomon.graph.store import MANIFEST, read_manifest
 from rashomon.read import table, turtle_pieces
 from rashomon.read.table_files import Table, read_cells
 
-Source = Table | os.PathLike[str]
+Source = Table
 """A file, a folder, or a data frame of claims."""
 
 

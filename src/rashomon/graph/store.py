@@ -40,7 +40,7 @@ def search_keys(table: str, key: str, values: pl.Series) -> NDArray[np.uint64]:
         numbers = np.repeat(sums << 32, runs["len"].to_numpy().astype(np.int64))
     else:
         numbers = values.to_numpy()
-    return (numbers >> LOOKUP_BITS << LOOKUP_BITS) | np.uint64(LOOKUPS.index((table, key)))
+    return (numbers >> LOOKUP_BITS << LOOKUP_BITS | LOOKUPS.index((table, key))).astype(np.uint64, copy=False)
 
 
 def read_manifest(folder: Path) -> dict[str, Any] | None:

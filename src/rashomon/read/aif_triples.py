@@ -1,33 +1,37 @@
 """The first step of reading AIF: a task parses its pieces, drops what nothing needs, and sends the rest as facts."""
 
 import re
-from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from rashomon.graph.exchange import Post, Receipt
 from rashomon.read.aif_facts import BLANK, FACT, FORMS, KEPT, KINDS, RDF, SPAN_KINDS, TERMS
-from rashomon.read.turtle import Parser, TurtleError, plain
+from rashomon.read.turtle import Parser, Rows, Triples, TurtleError
 from rashomon.read.turtle_pieces import Failed, Parsed, Piece
 
-_BORROWED = {f"<{RDF}{term}>": term for term in ("subject", "predicate", "object")} | {
-    f"<{RDF}Statement> .": "",
-    "<http://www.w3.org/2004/02/skos/core#prefLabel>": "prefLabel",
-}
-_AIF = re.compile(r"<(\S*interchangeOntology[#/])(\w+)>( \.)?", re.IGNORECASE)
-_FORM_NAMES = sorted(set(FORMS.values()))
-_DROPPED = 255
+_BORROWED = {f"<{RDF}{term}>": term for term in ("subject", "predicate", "object", "Statement")}
+_LABEL = "<http://www.w3.org/2004/02/skos/core#prefLabel>"
+_AIF = re.compile(r"<(\S*interchangeOntology[#/])(\w+)>", re.IGNORECASE)
+_SUBJECT, _PREDICATE, _OBJECT = range(3)
+
+# Tables that are indexed by the code of a term. The last code is for what is dropped.
+_DROPPED = len(TERMS)
+_FORM = np.array([*FORMS.values(), "dropped"])
+_TURNED, _HAS_IRI = _FORM == "part", _FORM == "iri"
+_HAS_ID, _HAS_TEXT = np.isin(_FORM, ("id", "both", "part")), np.isin(_FORM, ("text", "both"))
+_CHANNEL = np.array([n for n, forms in enumerate(KEPT.values()) for terms in forms.values() for _ in terms], np.uint8)
 
 
 class _Meaning(NamedTuple):
-    term: int  # its code
-    form: int
-    counts: str  # the tally that such a triple adds to: aif, foreign or neither
-    dialect: str = ""
+    term: str = ""
+    is_aif: bool = False
+    dialect: str = ""  # the namespace, for a term of the interchange ontology
+    is_foreign: bool = False
 
 
 def send_facts(post: Post, job: list[Piece]) -> Parsed[Receipt] | Failed:
@@ -56,18 +60,16 @@ def _attempt(post: Post, job: list[Piece], mend: bool) -> Parsed[Receipt] | Fail
 
 
 @lru_cache(maxsize=4096)
-def _meaning(written: str) -> _Meaning:
-    """Tell what a predicate means, or a class, which comes as an object and so ends in a full stop."""
-    is_class, dialect = written.endswith(" ."), ""
-    if written in _BORROWED:
-        term, counts = _BORROWED[written], "neither" if "skos" in written else "aif"
-    elif match := _AIF.fullmatch(written):
-        dialect, counts = match[1], "aif"
-        term = match[2] if (match[2] in KINDS or match[2] in SPAN_KINDS) == is_class else ""
-    else:
-        term, counts = ("class", "neither") if is_class else ("", "foreign")
-    form = _FORM_NAMES.index(FORMS[term]) if term in FORMS else _DROPPED
-    return _Meaning(TERMS.get(term, _DROPPED), form, counts, dialect)
+def _meaning(written: bytes, is_class: bool) -> _Meaning:
+    """Tell what a predicate or a class means."""
+    iri = written.decode()
+    if match := _AIF.fullmatch(iri):
+        return _Meaning(match[2] if (match[2] in KINDS or match[2] in SPAN_KINDS) == is_class else "", True, match[1])
+    if iri in _BORROWED:
+        return _Meaning(_BORROWED[iri], is_aif=True)
+    if is_class or iri == f"<{RDF}type>":
+        return _Meaning("class")
+    return _Meaning("prefLabel") if iri == _LABEL else _Meaning(is_foreign=True)
 
 
 class _Sorter:
@@ -77,39 +79,31 @@ class _Sorter:
         self._post = post
         self._offset = offset  # of the task's text in its file
         self._seen = 0
-        self._facts: defaultdict[str, list[pl.DataFrame]] = defaultdict(list)
+        self._facts = [[FACT.to_frame()] for _ in KEPT]
 
-    def add(self, triples: pl.DataFrame) -> None:
+    def add(self, triples: Triples) -> None:
         """Take a batch from the parser."""
-        written = triples["object"].zip_with(triples["predicate"] == f"<{RDF}type>", triples["predicate"])
-        hashes = written.hash()
-        first = hashes.arg_unique()
-        meanings = [_meaning(text) for text in written.gather(first)]
-        which = hashes.replace_strict(hashes.gather(first), pl.int_range(len(first), eager=True)).to_numpy()
-        self._count(meanings, which, triples["text"].to_numpy())
-        terms, forms = np.array([meaning[:2] for meaning in meanings], np.uint8).T
-        triples = triples.drop("predicate").with_columns(term=terms[which]).with_row_index("row", self._seen)
+        terms, is_aif = self._read(triples.terms(_PREDICATE, slice(None)), is_class=False)
+        classes = np.flatnonzero(terms == TERMS["class"])
+        terms[classes], is_aif[classes] = self._read(triples.terms(_OBJECT, classes), is_class=True)
+        starts = np.flatnonzero(np.append(True, triples.texts[1:] != triples.texts[:-1]))
+        for file, any_aif in zip(triples.texts[starts], np.logical_or.reduceat(is_aif, starts), strict=True):
+            self._post.receipt.tallies["files with AIF"][str(file)] += int(any_aif)
+
+        kept, heads = np.flatnonzero(terms != _DROPPED), np.flatnonzero(terms == TERMS["subject"])
+        rows = np.append(kept, heads)
+        terms = np.append(terms[kept], np.full(len(heads), TERMS["statement"], np.uint8))
+        channels = _CHANNEL[terms]
+        order = np.argsort(channels, kind="stable")
+        facts, start = self._as_facts(triples, rows[order], terms[order]), 0
+        for channel, size in enumerate(np.bincount(channels).tolist()):
+            self._facts[channel].append(facts.slice(start, size))
+            start += size
         self._seen += len(triples)
-        form_of = forms[which]
-        for form in set(forms.tolist()) - {_DROPPED}:
-            self._convert(_FORM_NAMES[form], triples[np.flatnonzero(form_of == form)])
 
     def send(self, labelled: bool) -> None:
         """Send all facts. `labelled` says whether another task might refer to this one's blank nodes."""
-        channels = {
-            channel: pl.concat(
-                [FACT.to_frame()]
-                + [
-                    rows.filter(pl.col("term").is_in([TERMS[term] for term in terms]))
-                    for form, terms in forms.items()
-                    if self._facts[form]
-                    for rows in [pl.concat(self._facts[form])]
-                ],
-                how="diagonal",
-                rechunk=True,
-            )
-            for channel, forms in KEPT.items()
-        }
+        channels = {channel: pl.concat(facts, rechunk=True) for channel, facts in zip(KEPT, self._facts, strict=True)}
         self._facts.clear()
         _settle_confidences(channels, labelled)
         pointers = channels["pointers"]
@@ -118,48 +112,45 @@ class _Sorter:
         for channel, rows in channels.items():
             self._post.send(channel, rows, to="node")
 
-    def _count(self, meanings: list[_Meaning], which: np.ndarray, files: np.ndarray) -> None:
-        tallies = self._post.receipt.tallies
+    def _read(self, written: pl.Series, is_class: bool) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+        """Return the code of each predicate or class, and whether it is AIF's. Each distinct one is looked at once."""
+        hashes = written.hash()
+        first = hashes.arg_unique().to_numpy()
+        first = first[hashes.to_numpy()[first].argsort()]
+        which = hashes.to_numpy()[first].searchsorted(hashes.to_numpy())
+        meanings = [_meaning(iri, is_class) for iri in written[first].to_list()]
         for meaning, count in zip(meanings, np.bincount(which).tolist(), strict=True):
             if meaning.dialect:
-                tallies["dialects"][meaning.dialect] += count
-            if meaning.counts == "foreign":
-                self._post.report("triples whose property is not part of AIF", count)
-        is_aif = np.array([meaning.counts == "aif" for meaning in meanings])[which]
-        starts = np.flatnonzero(np.append(True, files[1:] != files[:-1]))
-        for file, any_aif in zip(files[starts], np.logical_or.reduceat(is_aif, starts), strict=True):
-            tallies["files with AIF"][str(file)] += int(any_aif)
+                self._post.receipt.tallies["dialects"][meaning.dialect] += count
+            self._post.report("triples whose property is not part of AIF", count * meaning.is_foreign)
+        codes = np.array([TERMS.get(meaning.term, _DROPPED) for meaning in meanings], np.uint8)
+        return codes[which], np.array([meaning.is_aif for meaning in meanings], np.bool_)[which]
 
-    def _convert(self, form: str, triples: pl.DataFrame) -> None:
-        subject, thing = pl.col("subject"), pl.col("object").str.strip_suffix(" .")
-        node, other = (_id(thing), _id(subject)) if form == "part" else (_id(subject), _id(thing))
-        facts = triples.select(node.alias("node"), "term", *([other.alias("other")] if form in _LINKED else []))
-        if form == "text":
-            facts = facts.with_columns(text=plain(triples["object"]))
-        if form == "iri":
-            facts = facts.with_columns(text=self._names(triples, "subject"))
-        if form == "both":
-            facts = facts.with_columns(text=self._names(triples, "object"))
-            heads = triples.filter(pl.col("term") == TERMS["subject"])
-            self._convert("iri", heads.with_columns(term=pl.lit(TERMS["statement"], pl.UInt8)))
-        self._facts[form].append(facts)
+    def _as_facts(self, triples: Triples, rows: NDArray[np.intp], terms: NDArray[np.uint8]) -> pl.DataFrame:
+        subjects, objects = _ids(triples, _SUBJECT, rows), np.zeros(len(rows), np.uint64)
+        has_id, has_text, has_iri, turned = _HAS_ID[terms], _HAS_TEXT[terms], _HAS_IRI[terms], _TURNED[terms]
+        objects[has_id] = _ids(triples, _OBJECT, rows[has_id])
+        texts = [self._texts(triples, _OBJECT, rows[has_text]), self._texts(triples, _SUBJECT, rows[has_iri])]
+        places = np.zeros(len(rows), np.uint32)  # in the texts, after one null
+        places[np.append(np.flatnonzero(has_text), np.flatnonzero(has_iri))] = 1 + np.arange(sum(map(len, texts)))
+        text = pl.concat([pl.Series([None], dtype=pl.String), *texts], rechunk=True).gather(places)
+        columns = [np.where(turned, objects, subjects), terms, np.where(turned, subjects, objects), text]
+        return pl.DataFrame(dict(zip(FACT, columns, strict=True)))
 
-    def _names(self, triples: pl.DataFrame, column: str) -> pl.Series:
-        """Return the text of terms. A blank node is named for its place, since the parser's labels are random."""
-        names = plain(triples[column])
-        blank = triples[column].str.starts_with("_").arg_true()
+    def _texts(self, triples: Triples, place: int, rows: NDArray[np.intp]) -> pl.Series:
+        """Return the text of terms. A blank node is named for where it stands, since the parser's labels are random."""
+        texts = triples.values(place, rows)
+        blank = np.flatnonzero(triples.are_blank(place, rows))
         if len(blank):
-            places = triples[blank].select(pl.format(f"{BLANK}{{}}.{self._offset}.{{}}", "text", "row"))
-            names.scatter(blank, places.to_series())
-        return names
+            file, row = pl.lit(triples.texts[rows[blank]]), pl.lit(rows[blank] + self._seen)
+            texts.scatter(blank, pl.select(pl.format(f"{BLANK}{{}}.{self._offset}.{{}}", file, row)).to_series())
+        return texts
 
 
-_LINKED = ("id", "both", "part")
-
-
-def _id(term: pl.Expr) -> pl.Expr:
-    """Return the id of a term. That of a blank node is odd, and depends on its file."""
-    return (term.hash() & (2**64 - 2)) ^ (term.str.starts_with("_").cast(pl.UInt64) * (pl.col("text") * 2 + 1))
+def _ids(triples: Triples, place: int, rows: Rows) -> NDArray[np.uint64]:
+    """Return the ids of terms. That of a blank node is odd, and depends on its file."""
+    even: NDArray[np.uint64] = triples.terms(place, rows).hash().to_numpy() & ~np.uint64(1)
+    return even ^ (triples.are_blank(place, rows) * (triples.texts[rows] * 2 + 1)).astype(np.uint64, copy=False)
 
 
 def _settle_confidences(channels: dict[str, pl.DataFrame], labelled: bool) -> None:
@@ -168,8 +159,8 @@ def _settle_confidences(channels: dict[str, pl.DataFrame], labelled: bool) -> No
     values = channels["leaves"].filter(is_value).select(other="node", value="text")
     pointers = channels["pointers"].join(values, on="other", how="left", maintain_order="left")
     settled = pointers.filter(pl.col("value").is_not_null())
-    owners = settled.select("node", term=pl.lit(TERMS["confidenceValue"], pl.UInt8), text="value")
-    channels["evidence"] = pl.concat([channels["evidence"], owners], how="diagonal")
+    owners = settled.with_columns(term=pl.lit(TERMS["confidenceValue"], pl.UInt8), text="value").drop("value")
+    channels["evidence"] = pl.concat([channels["evidence"], owners])
     channels["pointers"] = pointers.filter(pl.col("value").is_null()).drop("value")
     if not labelled:
         channels["leaves"] = channels["leaves"].filter(~is_value)

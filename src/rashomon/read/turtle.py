@@ -1,6 +1,6 @@
 """Turtle and N-Triples, parsed by pyoxigraph into batches of columns.
 
-No triple passes through Python: pyoxigraph writes each back as a line of N-Triples, and Polars splits the lines.
+No triple passes through Python: pyoxigraph writes each back as a line of N-Triples, and NumPy finds the terms in it.
 """
 
 import re
@@ -12,6 +12,7 @@ from urllib.parse import quote
 import numpy as np
 import polars as pl
 import pyoxigraph as ox
+from numpy.typing import NDArray
 
 BASE = "http://relative.invalid/"
 """Relative IRIs resolve against this, so that they mean the same wherever the file lies."""
@@ -21,6 +22,8 @@ MAX_GROWTH = 200
 """How many times longer a text may grow when its prefixes are written out."""
 
 _BATCH_BYTES = 4 << 20
+
+Rows = NDArray[np.intp] | slice
 
 
 class TurtleError(Exception):
@@ -36,52 +39,96 @@ class TurtleError(Exception):
         return self.cause.startswith("Unexpected end")
 
 
-class _Batch:
+class Triples:
+    """A batch of triples as lines of N-Triples. Only the terms that are asked for are ever copied out.
+
+    A place is 0 for the subject, 1 for the predicate and 2 for the object.
+    """
+
+    def __init__(self, lines: bytes, texts: dict[int, int]) -> None:
+        """`texts` gives the number of each text that has lines here, by the byte at which they begin."""
+        self._lines, self._bytes = pl.Series([lines]), np.frombuffer(lines, np.uint8)
+        self._escapes = b"\\" in lines
+        # A line is "subject predicate object .", and only an object can hold a space or a quotation mark.
+        marks = np.flatnonzero(self._bytes <= ord('"'))
+        marks = marks[self._bytes[marks] != ord("!")]
+        last = np.flatnonzero(self._bytes[marks] == ord("\n"))
+        first = np.append(0, last[:-1] + 1)
+        self._stops = (marks[first], marks[first + 1], marks[last - 1])
+        self._starts = (np.append(0, marks[last[:-1]] + 1), self._stops[0] + 1, self._stops[1] + 1)
+        self._closing_quotes = marks[last - 2]
+        counts = np.diff(self._starts[0].searchsorted([*texts, len(lines)]))
+        self.texts = np.repeat(np.array([*texts.values()], np.uint64), counts)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def terms(self, place: int, rows: Rows) -> pl.Series:
+        """Return terms as N-Triples writes them, in bytes."""
+        return self._slices(self._starts[place][rows], self._stops[place][rows])
+
+    def are_blank(self, place: int, rows: Rows) -> NDArray[np.bool_]:
+        """Tell which terms are blank nodes."""
+        return np.equal(self._bytes[self._starts[place][rows]], ord("_"))  # type: ignore[no-any-return]
+
+    def values(self, place: int, rows: Rows) -> pl.Series:
+        """Return the text of terms that are not blank: a literal's value, or an IRI without its brackets."""
+        starts = self._starts[place][rows]
+        is_literal = self._bytes[starts] == ord('"')
+        stops = np.where(is_literal, self._closing_quotes[rows], self._stops[place][rows] - 1)
+        values = self._slices(starts + 1, stops).cast(pl.String)
+        if self._escapes:  # those of N-Triples are those of JSON
+            escaped = (values.str.contains("\\", literal=True) & pl.Series(is_literal)).arg_true()
+            values.scatter(escaped, ('"' + values[escaped] + '"').str.json_decode(pl.String))
+        return values
+
+    def _slices(self, starts: NDArray[np.intp], stops: NDArray[np.intp]) -> pl.Series:
+        if not len(starts):
+            return self._lines.clear()
+        return pl.select(pl.lit(self._lines).bin.slice(pl.lit(starts), pl.lit(stops - starts))).to_series()
+
+
+class _Batcher:
     """A file for pyoxigraph to write N-Triples to, which hands them on a few megabytes at a time."""
 
-    def __init__(self, consume: Callable[[pl.DataFrame], None]) -> None:
-        self.consume = consume
-        self.allowance = _BATCH_BYTES
-        self.lines = bytearray()
-        self.texts: list[int] = []  # the number of each text that has lines here, and where they begin
-        self.starts: list[int] = []
+    def __init__(self, consume: Callable[[Triples], None]) -> None:
+        self._consume = consume
+        self._allowance = _BATCH_BYTES
+        self._blocks: list[bytes] = []
+        self._size = 0
+        self._texts: dict[int, int] = {}
 
     def begin(self, number: int, size: int) -> None:
-        self.allowance += MAX_GROWTH * size
-        self.texts.append(number)
-        self.starts.append(len(self.lines))
+        self._allowance += MAX_GROWTH * size
+        self._texts[self._size] = number
 
     def write(self, data: bytes) -> int:
-        self.lines += data
-        if len(self.lines) > _BATCH_BYTES and b"\n" in data:
+        end = data.rfind(b"\n") + 1 if self._size > _BATCH_BYTES else 0
+        if end:
+            self._blocks.append(data[:end])
             self.hand_on()
+        self._blocks.append(data[end:])
+        self._size += len(data) - end
         return len(data)
 
     def flush(self) -> None:
         pass
 
     def hand_on(self) -> None:
-        end = self.lines.rfind(b"\n") + 1
-        self.allowance -= end
-        if self.allowance < 0:
+        lines, texts = b"".join(self._blocks), self._texts
+        self._blocks, self._size, self._texts = [], 0, {0: [*texts.values()][-1]}
+        self._allowance -= len(lines)
+        if self._allowance < 0:
             raise TurtleError(f"its prefixes make it over {MAX_GROWTH} times as long when written out", limit=True)
-        lines = pl.read_lines(bytes(memoryview(self.lines)[:end])).to_series()
-        counts = [self.lines.count(b"\n", *span) for span in zip(self.starts, self.starts[1:], strict=False)]
-        numbers = np.repeat(np.array(self.texts, np.uint64), [*counts, len(lines) - sum(counts)])
-        terms = lines.str.splitn(" ", 3).struct.rename_fields(["subject", "predicate", "object"]).struct.unnest()
-        self.consume(terms.with_columns(text=numbers))
-        self.lines, self.texts, self.starts = self.lines[end:], self.texts[-1:], [0]
+        if lines:
+            self._consume(Triples(lines, texts))
 
 
 class Parser:
-    """Parses texts one after another, and hands their triples to `consume` in batches.
+    """Parses numbered texts one after another, and hands their triples to `consume` in batches."""
 
-    A batch has the columns subject, predicate and object, as N-Triples writes them (an object ends in " ."), and
-    `text`, the number that came with the text.
-    """
-
-    def __init__(self, consume: Callable[[pl.DataFrame], None], mend: bool = False) -> None:
-        self._batch = _Batch(consume)
+    def __init__(self, consume: Callable[[Triples], None], mend: bool = False) -> None:
+        self._batch = _Batcher(consume)
         self._mend = mend  # whether to escape what an IRI may not hold, which is slow
 
     def parse(self, text: bytes, number: int) -> str:
@@ -103,8 +150,7 @@ class Parser:
 
     def close(self) -> None:
         """Hand on the last batch."""
-        if self._batch.lines:
-            self._batch.hand_on()
+        self._batch.hand_on()
 
 
 def opening_directives(text: bytes) -> str:
@@ -113,21 +159,6 @@ def opening_directives(text: bytes) -> str:
     with suppress(SyntaxError):
         next(triples, None)
     return _directives(triples)
-
-
-def plain(terms: pl.Series) -> pl.Series:
-    """Return the text of objects as a batch gives them: a literal's value, or an IRI without its brackets."""
-    term = pl.col(terms.name)
-    literal = term.str.split_exact('"', 1).struct.field("field_1")
-    texts = (
-        terms.to_frame()
-        .select(literal.fill_null(term.str.strip_prefix("<").str.strip_suffix(" .").str.strip_suffix(">")))
-        .to_series()
-    )
-    escaped = texts.str.contains("\\", literal=True).arg_true()
-    if len(escaped):  # the escapes of N-Triples are those of JSON
-        texts.scatter(escaped, terms[escaped].str.extract(r'(".*")').str.json_decode(pl.String))
-    return texts
 
 
 def _open(text: bytes, lenient: bool) -> ox.QuadParser:

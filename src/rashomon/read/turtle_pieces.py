@@ -2,7 +2,8 @@
 
 A cut follows a line that ends in a full stop, which is only probably the end of a statement. The piece before it is
 the proof: if that parses to its end, the cut is sound, and the prefixes at its end are those that the next piece must
-have assumed. Pieces are accepted in order; one that fails is joined to the next, or parsed again with the right prefixes.
+have assumed. Pieces are accepted in order. One that fails is joined to the next, or is parsed again with the
+right prefixes.
 """
 
 import os
@@ -13,9 +14,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from io import BufferedReader
 from itertools import islice
 from pathlib import Path
-from typing import IO, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from isal import igzip, isal_zlib
 
@@ -84,9 +86,8 @@ def text_size(file: Path) -> int:
     if size <= _SMALL_GZIP:
         return 15 * size
     with _opened(file) as stream:
-        assert isinstance(stream, igzip.GzipFile) and stream.fileobj
-        sample = len(stream.read(16 << 20))
-        return size * sample // stream.fileobj.tell()  # type: ignore[attr-defined, no-any-return]
+        sample = sum(len(stream.read(1 << 20)) for _ in range(64))
+        return size * sample // os.lseek(stream.fileno(), 0, os.SEEK_CUR)
 
 
 def cut(files: Sequence[Path], size: int, scratch: Path) -> Iterator[list[Piece]]:
@@ -145,9 +146,9 @@ def _is_gzipped(file: Path) -> bool:
 
 
 @contextmanager
-def _opened(file: Path) -> Iterator[IO[bytes]]:
+def _opened(file: Path) -> Iterator[BufferedReader]:
     try:
-        stream = igzip.open(file) if _is_gzipped(file) else file.open("rb")
+        stream: Any = igzip.open(file) if _is_gzipped(file) else file.open("rb")  # type: ignore[no-untyped-call]
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from None
     try:
@@ -155,7 +156,7 @@ def _opened(file: Path) -> Iterator[IO[bytes]]:
             yield stream
     except EOFError:
         raise InputError(f"{file} is cut off: the archive ends early. Copy or download it again.") from None
-    except (igzip.BadGzipFile, isal_zlib.error) as error:
+    except (igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise InputError(f"{file} is damaged, or is not gzipped as its name says: {error}.") from None
 
 
@@ -171,23 +172,23 @@ def _pieces(file: Path, number: int, size: int, scratch: Path) -> Iterator[Piece
         while not last:
             copies = (scratch / f"text.{uuid.uuid4().hex}",) if gzipped else ()
             if gzipped:
-                _unpack(stream, file, size, copies[0])
+                _unpack(stream, file, size, *copies)
             else:
                 stream.seek(min(start + size, os.fstat(stream.fileno()).st_size))
                 _rest_of_statement(stream, file)
-            stop, last = stream.tell(), not stream.peek(1)  # type: ignore[attr-defined]
+            stop, last = stream.tell(), not stream.peek(1)
             yield Piece(file, number, start, stop, last, copies, guess if start else "\n")
             start = stop
 
 
-def _unpack(stream: IO[bytes], file: Path, size: int, copy: Path) -> None:
+def _unpack(stream: BufferedReader, file: Path, size: int, copy: Path) -> None:
     with copy.open("wb") as target:
         while size and (block := stream.read(min(size, 1 << 20))):
             size -= target.write(block)
         target.write(_rest_of_statement(stream, file))
 
 
-def _rest_of_statement(stream: IO[bytes], file: Path) -> bytearray:
+def _rest_of_statement(stream: BufferedReader, file: Path) -> bytearray:
     """Read on to the end of a line that seems to end a statement, or to the end of the file."""
     text = bytearray()
     while line := stream.readline(MAX_STATEMENT_BYTES + 1):
