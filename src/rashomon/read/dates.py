@@ -51,8 +51,8 @@ def parse(text: str, day_first: bool | None) -> Period:
             return widen(number // 10_000, number // 100 % 100, number % 100)
         case [int(year)]:
             return widen(year)
-        case [int(year), int(month)] | [int(month), int(year)] if year > 31:
-            return widen(year, month)
+        case [int(one), int(other)]:
+            return widen(max(one, other), min(one, other))
         case [int(year), int(month), int(day)] if year > 31:
             return widen(year, month, day)
         case [int(first), int(second), int(year)]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Literal
+from unicodedata import normalize
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from defusedxml import DefusedXmlException
@@ -88,14 +89,14 @@ class _Element(Element):
         return [found for path in paths for found in self.findall(path) if isinstance(found, _Element)]
 
     def one(self, tag: str) -> "_Element | None":
-        first, *others = self.all(tag) or [None]
-        if others:
+        found = self.all(tag)
+        if len(found) > 1:
             raise self.fault(f"<{self.tag}> has more than one <{tag}>. Keep one.")
-        return first
+        return found[0] if found else None
 
     def optional(self, tag: str) -> str:
         child = self.one(tag)
-        return "" if child is None else " ".join((child.text or "").split())
+        return "" if child is None else " ".join(normalize("NFC", child.text or "").split())
 
     def required(self, tag: str) -> str:
         if not (value := self.optional(tag)):

@@ -6,7 +6,8 @@ import polars as pl
 
 from rashomon.graph.names import fold
 from rashomon.graph.tables import SCHEMAS
-from rashomon.read.table_files import SUFFIXES, Note, Table
+from rashomon.read.table_columns import Note
+from rashomon.read.table_files import SUFFIXES, Table
 from rashomon.read.table_rows import read_rows, warn
 
 __all__ = ["NAMESPACE", "SUFFIXES", "Table", "read_rows", "read_table"]
@@ -78,25 +79,28 @@ def _mentions(appearances: pl.DataFrame) -> pl.DataFrame:
 
 def _names(appearances: pl.DataFrame) -> pl.DataFrame:
     """An entity's text is its name, and an event's a mere label. Either gives way to a name if it looks like an id."""
-    name, text = pl.col("name"), pl.col("text")
-    is_id = text.str.contains(r"^\S*\d\S*$") | (pl.col("kind") != "entity")
-    names = (
-        appearances.filter(name.is_not_null() | ~(is_id & name.is_not_null().any().over("mention")))
-        .select(
-            "mention",
-            name=name.fill_null(text),
-            form=pl.when(name.is_null() & (pl.col("kind") != "entity")).then(pl.lit("label")).otherwise(pl.lit("name")),
-        )
-        .unique(maintain_order=True)
+    name, text, is_entity = pl.col("name"), pl.col("text"), pl.col("kind") == "entity"
+    is_id = text.str.contains(r"^\S*\d\S*$") | ~is_entity
+    given = appearances.filter(name.is_not_null() | ~(is_id & name.is_not_null().any().over("mention"))).with_columns(
+        name=name.fill_null(text),
+        form=pl.when(name.is_not_null() | is_entity).then(pl.lit("name")).otherwise(pl.lit("label")),
     )
+    names = _votes(given, "name", "form")
+    # Of several spellings, the one to show is the one that most sources use.
+    usual = names.filter(pl.col("mention").is_duplicated()).sort("votes", "name", descending=[True, False])
+    labels = usual.unique("mention", keep="first", maintain_order=True).with_columns(form=pl.lit("label"))
+    names = pl.concat([names, labels])
     return names.with_columns(key=fold(names["name"]))
 
 
 def _types(appearances: pl.DataFrame) -> pl.DataFrame:
     """Every type is kept, and the one that most sources give is the surest."""
-    votes = pl.col("source").n_unique().alias("votes")
-    counted = appearances.drop_nulls("label").group_by("mention", "label", maintain_order=True).agg(votes)
+    counted = _votes(appearances.drop_nulls("label"), "label")
     return counted.with_columns(confidence=pl.col("votes") / pl.col("votes").max().over("mention"))
+
+
+def _votes(appearances: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    return appearances.group_by("mention", *columns, maintain_order=True).agg(votes=pl.col("source").n_unique())
 
 
 def _times(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,36 +1,43 @@
-"""Find the cells of a claims table in a file or a data frame, and name their columns. Nothing here reads a value."""
+"""Find the cells of a claims table in a file or a data frame. Nothing here judges a value."""
 
 import csv
 import gzip
 import io
 import json
 import re
+import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol
 
 import polars as pl
-from rapidfuzz.distance import OSA
 
-from rashomon.errors import InputError, LimitError, suggest
-
-REQUIRED = ("source", "event", "event_type", "role", "filler")
-OPTIONAL = (
-    *("event_kind", "event_name", "filler_type", "filler_name"),
-    *("confidence", "date", "quote", "url", "stance", "speaker", "outlet"),
+from rashomon.errors import InputError, LimitError
+from rashomon.read.table_columns import (
+    HEADER_ROWS,
+    Note,
+    Sheet,
+    check_width,
+    column_named,
+    find_header,
+    known_columns,
+    likeliest_header,
 )
+
 _TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 SUFFIXES = (*_TEXT_SUFFIXES, *(f"{suffix}.gz" for suffix in _TEXT_SUFFIXES), ".parquet", ".xlsx")
 
 MAX_LINE = 16_000_000  # characters
-MAX_COLUMNS = 2_000
-HEADER_ROWS = 50  # how far down the header may stand
+MAX_SHEET_CELLS = 50_000_000
+MAX_WORKBOOK_BYTES = 2 * 2**30  # unpacked
 _BATCH = 5_000
-_COLUMNS = {column.replace("_", ""): column for column in REQUIRED + OPTIONAL}
+_DAMAGE = (
+    *(OSError, EOFError, zlib.error, pl.exceptions.PolarsError, pl.exceptions.PanicException),
+    *(zipfile.BadZipFile, RuntimeError),  # zipfile raises the latter for a password or an unknown compression
+)
 
 
 class PandasFrame(Protocol):
@@ -40,18 +47,6 @@ class PandasFrame(Protocol):
 
 
 Table = str | PathLike[str] | pl.DataFrame | pl.LazyFrame | PandasFrame
-Note = Callable[[str], object]
-"""Takes a sentence about input that was passed over."""
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """Cells under their names as written. `numbers` has each row's number as the user's editor shows it."""
-
-    place: str
-    names: Sequence[str]
-    cells: pl.DataFrame
-    numbers: pl.Series
 
 
 def read_cells(table: Table, note: Note) -> list[tuple[str, pl.DataFrame]]:
@@ -65,7 +60,7 @@ def read_cells(table: Table, note: Note) -> list[tuple[str, pl.DataFrame]]:
         sheets = [_delimited("the data frame", io.StringIO(text, newline=""), note, first_number=0)]
     else:
         raise InputError(f"A claims table is a file or a Polars or pandas data frame, not a {type(table).__name__}.")
-    return [(sheet.place, _known_columns(sheet, note)) for sheet in sheets]
+    return [(sheet.place, known_columns(sheet, note)) for sheet in sheets]
 
 
 def _file(path: Path, note: Note) -> list[Sheet]:
@@ -81,9 +76,9 @@ def _file(path: Path, note: Note) -> list[Sheet]:
         if name.removesuffix(".gz").endswith((".csv", ".tsv")):
             return [_delimited(str(path), _lines(path), note)]
         return [_json_lines(path)]
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise InputError(f'{path} is not UTF-8 text. Save it again as "CSV UTF-8" or as .xlsx.') from error
-    except (OSError, EOFError, zlib.error, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+    except _DAMAGE as error:
         raise _unreadable(path, error) from error
 
 
@@ -108,28 +103,46 @@ def _frame(place: str, frame: pl.DataFrame) -> Sheet:
 
 
 def _json_lines(path: Path) -> Sheet:
-    lines = {number: line for number, line in enumerate(_lines(path), 1) if not line.isspace()}
-    try:
-        frame = pl.read_ndjson("".join(lines.values()).encode(), infer_schema_length=None)
-    except pl.exceptions.PolarsError as error:
-        for number, line in lines.items():  # Polars does not say which line it was
-            if not _is_object(line):
-                raise InputError(f"{path}, row {number}: a line must hold one whole JSON object.") from error
-        raise
-    return Sheet(str(path), frame.columns, frame, pl.Series(list(lines)))
+    """The standard library's reader is used because it keeps ids as written, and takes the NaN that Python writes."""
+    decoder = json.JSONDecoder(
+        parse_int=str, parse_float=lambda text: text.removesuffix(".0"), parse_constant=lambda _: None
+    )
+    lines = ((number, line) for number, line in enumerate(_lines(path), 1) if not line.isspace())
+    numbers: list[int] = []
+    batches = []
+    names: dict[str, None] = {}
+    while batch := dict(islice(lines, _BATCH)):
+        records = [_record(f"{path}, row {number}", line, decoder) for number, line in batch.items()]
+        names |= dict.fromkeys(chain.from_iterable(records))
+        check_width(str(path), len(names))
+        columns = {name: [record.get(name) for record in records] for name in names}
+        batches.append(pl.DataFrame(columns, dict.fromkeys(names, pl.String)))
+        numbers += batch
+    if not names:
+        raise InputError(f"{path} holds no claims.")
+    return Sheet(str(path), list(names), pl.concat(batches, how="diagonal", rechunk=True), pl.Series(numbers))
 
 
-def _is_object(line: str) -> bool:
+def _record(place: str, line: str, decoder: json.JSONDecoder) -> dict[str, str | None]:
     try:
-        return isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
-        return False
+        record = decoder.decode(line)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place}: a line must hold one whole JSON object ({error}).") from error
+    if not isinstance(record, dict):
+        raise InputError(f"{place}: a line must hold one JSON object, with a key for each column.")
+    for name, value in record.items():
+        if value is not None and not isinstance(value, str):
+            if column_named(name):
+                raise InputError(f"{place}: {name!r} must be one text or number. Give each value a row of its own.")
+            record[name] = "unread"
+    return record
 
 
 def _workbook(path: Path, note: Note) -> list[Sheet]:
     """Read every visible sheet that has most of the required columns, or failing that the likeliest."""
     import fastexcel
 
+    _check_workbook_size(path)
     try:
         book = fastexcel.read_excel(path.read_bytes())
         loaded = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names]
@@ -139,7 +152,7 @@ def _workbook(path: Path, note: Note) -> list[Sheet]:
     visible = [sheet.name for sheet in loaded if sheet.height and sheet.visible == "visible"]
     if not visible:
         raise InputError(f"{path} has no visible sheet with anything in it.")
-    scores = {name: _header(grids[name].head(HEADER_ROWS).rows())[0] for name in visible}
+    scores = {name: likeliest_header(grids[name].head(HEADER_ROWS).rows())[0] for name in visible}
     chosen = [name for name in visible if scores[name] >= 3] or [max(visible, key=scores.__getitem__)]
     for name in grids:
         if name not in chosen:
@@ -147,8 +160,28 @@ def _workbook(path: Path, note: Note) -> list[Sheet]:
     return [_worksheet(f"{path}, sheet {name!r}", grids[name], note) for name in chosen]
 
 
+def _check_workbook_size(path: Path) -> None:
+    """The reader sets memory aside for a sheet's whole rectangle, so one stray cell far out could end the process."""
+    advice = "Copy the claims to a new workbook, or save them as CSV."
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise LimitError(f"{path} unpacks to more than the limit of {MAX_WORKBOOK_BYTES // 2**30} GB. {advice}")
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                corner = re.search(r'dimension ref="\w+:([A-Z]+)([0-9]+)"', part.read(4096).decode("latin-1"))
+            if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
+                raise LimitError(
+                    f"{path} has a sheet that reaches to the cell {corner[1]}{corner[2]}, "
+                    f"past the limit of {MAX_SHEET_CELLS:,} cells. {advice}"
+                )
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def _worksheet(place: str, grid: pl.DataFrame, note: Note) -> Sheet:
-    names, start = _find_header(place, grid.head(HEADER_ROWS).rows(), note)
+    names, start = find_header(place, grid.head(HEADER_ROWS).rows(), note)
     return Sheet(place, names, grid[start:], pl.int_range(start + 1, grid.height + 1, eager=True))
 
 
@@ -160,10 +193,10 @@ def _delimited(place: str, lines: Iterator[str], note: Note, first_number: int =
     limit = csv.field_size_limit(MAX_LINE)
     try:
         head = list(islice(lines, HEADER_ROWS))
-        separator = max(",;\t|", key=lambda mark: _header(_split(line, mark) for line in head)[0])
+        separator = max(",;\t|", key=lambda mark: likeliest_header(_split(line, mark) for line in head)[0])
         rows = _numbered_rows(place, chain(head, lines), separator, first_number)
         top = list(islice(rows, HEADER_ROWS))
-        names, start = _find_header(place, [row for _, row in top], note)
+        names, start = find_header(place, [row for _, row in top], note)
         body = _even_rows(place, chain(top[start:], rows), len(names))
         schema = {str(position): pl.String for position in range(len(names))}
         batches = [pl.DataFrame(schema=schema)]
@@ -212,77 +245,3 @@ def _even_rows(place: str, rows: Iterable[tuple[int, list[str]]], width: int) ->
             f"{place}, row {number}: this last row alone has fewer cells than the header, so the file may be cut off. "
             "If it is whole, add the missing separators, or remove the row if it is no claim."
         )
-
-
-def _squash(name: str | None) -> str:
-    return re.sub(r"[\W_]", "", name or "").casefold()
-
-
-def _header(rows: Iterable[Sequence[str | None]]) -> tuple[int, int]:
-    """Return how many columns the likeliest header names, and its position."""
-    scores = [len(_COLUMNS.keys() & map(_squash, row[:MAX_COLUMNS])) for row in rows] or [0]
-    return max(scores), scores.index(max(scores))
-
-
-def _find_header(place: str, top: Sequence[Sequence[str | None]], note: Note) -> tuple[list[str], int]:
-    """Return the header's names and the position of the row below it."""
-    score, position = _header(top)
-    if not score:
-        raise InputError(f"{place} has no header in its first {HEADER_ROWS} rows. It needs {', '.join(REQUIRED)}.")
-    names = [name or "" for name in top[position]]
-    _check_width(place, len(names))
-    required = [column for column, name in enumerate(names) if _COLUMNS.get(_squash(name)) in REQUIRED]
-    for number, row in enumerate(top[:position], 1):
-        filled = {column: cell for column, cell in enumerate(row) if cell and cell.strip()}
-        if len(required) >= len(REQUIRED) and filled.keys() >= set(required):
-            raise InputError(
-                f"{place}, row {number}: this may be a claim, but stands above the header. Move or remove it."
-            )
-        if filled:
-            note(f"{place}, row {number}: {' '.join(filled.values())[:40]!r} is above the header, and was not read.")
-    return names, position + 1
-
-
-def _check_width(place: str, width: int) -> None:
-    if width > MAX_COLUMNS:
-        raise LimitError(f"{place} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Remove the unused ones.")
-
-
-def _known_columns(sheet: Sheet, note: Note) -> pl.DataFrame:
-    known: dict[str, pl.Series] = {}
-    unknown = []
-    for name, cells in zip(sheet.names, sheet.cells, strict=True):
-        column = _COLUMNS.get(_squash(name))
-        if column in known:
-            raise InputError(f"{sheet.place} has the column {column!r} twice. Keep one.")
-        if column:
-            known[column] = _text(sheet.place, name, cells)
-        elif cells.null_count() < len(cells) and not (cells.dtype == pl.String and (cells == "").all()):
-            unknown.append(name.strip())
-    absent = [column for column in _COLUMNS.values() if column not in known]
-    _check_names(sheet.place, absent, unknown)
-    for name in unknown:
-        note(f"{sheet.place}: {f'the column {name!r}' if name else 'a column without a name'} was not read.")
-    blanks = (pl.lit(None, pl.String).alias(column) for column in absent)
-    return pl.DataFrame({"row": sheet.numbers, **known}).with_columns(blanks)
-
-
-def _check_names(place: str, absent: list[str], unknown: list[str]) -> None:
-    """A slip of one letter is refused even in an optional column: without `stance`, a denial becomes an assertion."""
-    for column in absent:
-        for name in unknown:
-            if OSA.distance(_squash(name), _squash(column)) <= 1:
-                raise InputError(
-                    f"{place} has a column {name!r}. Did you mean {column!r}? If not, give it a name less like that."
-                )
-    if missing := [column for column in absent if column in REQUIRED]:
-        hints = "".join(f" It has {name!r}.{hint}" for name in unknown[:20] if (hint := suggest(name, missing)))
-        raise InputError(f"{place} has no column {' or '.join(map(repr, missing))}, which a claim needs.{hints}")
-
-
-def _text(place: str, name: str, cells: pl.Series) -> pl.Series:
-    if cells.dtype.is_nested() or cells.dtype.is_object() or cells.dtype == pl.Duration:
-        raise InputError(f"{place}: the column {name!r} holds lists or objects. Give each value a row of its own.")
-    if cells.dtype.is_float():  # the id 17 is 17.0 in a column with gaps
-        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return cells.cast(pl.String)

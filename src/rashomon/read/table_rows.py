@@ -1,23 +1,24 @@
 """Turn the cells of a claims table into clean rows, or name the first row that cannot be read."""
 
 import logging
-from collections.abc import Callable
 
 import polars as pl
 
 from rashomon.errors import InputError, suggest
 from rashomon.read import dates
-from rashomon.read.table_files import OPTIONAL, REQUIRED, Note, Table, read_cells
+from rashomon.read.table_columns import OPTIONAL, REQUIRED, Note
+from rashomon.read.table_files import Table, read_cells
 
 warn = logging.getLogger("rashomon").warning
 
-_NO_VALUE = ("", "-", "–", "—", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "unknown", "Unknown")
+_EMPTY = ("", "-", "–", "—", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None")
+_UNKNOWN = ("?", "unknown", "Unknown")  # as a speaker, this would join strangers into one voice
 _KINDS = {"event": "event", "relation": "relation"}
 _STANCES = {
     **dict.fromkeys(("asserts", "assert", "asserted"), "asserts"),
     **dict.fromkeys(("denies", "deny", "denied"), "denies"),
 }
-_WORDS = ("event_type", "role", "filler_type", "speaker", "outlet")  # unlike ids, these mean the same in any case
+_WORDS = ("source", "event_type", "role", "filler_type", "speaker", "outlet")  # these mean the same in any case
 _TIME_OF_DAY = r"(?i)(t|,? (at )?)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt)?([+-]\d\d:?(\d\d)?)?$"
 
 
@@ -37,10 +38,9 @@ def _clean(place: str, cells: pl.DataFrame, note: Note) -> pl.DataFrame:
         raise InputError(f"{place} has a header but no claims below it.")
     for column in REQUIRED:
         _refuse(
-            place, rows, column, rows[column].is_null(), lambda _: "is empty. Every row needs one, also if repeated."
+            place, rows, column, rows[column].is_null(), "is empty. Fill it in, or remove the row if it is no claim."
         )
-    _note_case_twins(place, rows["source"], note)
-    _note_case_twins(place, pl.concat([rows["event"], rows["filler"]]), note)
+    _check_case(place, rows, note)
     return rows.select(*REQUIRED, *(column for column in OPTIONAL if column != "date")).with_columns(
         _keywords(place, rows, "event_kind", _KINDS).fill_null("event"),
         _keywords(place, rows, "stance", _STANCES).fill_null("asserts"),
@@ -62,25 +62,28 @@ def _claims(cells: pl.DataFrame) -> pl.DataFrame:
     return (
         cells.with_columns(spaced)
         .with_columns(role)
-        .with_columns(pl.col(REQUIRED).replace("", None), pl.col(OPTIONAL).replace(_NO_VALUE, None))
+        .with_columns(pl.col(REQUIRED).replace("", None), pl.col(OPTIONAL).replace(_EMPTY, None))
+        .with_columns(pl.col("speaker", "outlet", "date", "filler_type", "filler_name").replace(_UNKNOWN, None))
         .filter(pl.any_horizontal(text.is_not_null()), ~header)
     )
 
 
-def _refuse(place: str, rows: pl.DataFrame, column: str, faulty: pl.Series, cause: Callable[[str], str]) -> None:
+def _refuse(place: str, rows: pl.DataFrame, column: str, faulty: pl.Series, cause: str) -> None:
     found = rows.select("row", column).filter(faulty)
     if found.height:
         number, value = found.row(0)
         subject = f"the {column}" if value is None else f"the {column} {value[:60]!r}"
         others = f" {found.height:,} rows have this fault." if found.height > 1 else ""
-        raise InputError(f"{place}, row {number}: {subject} {cause(value)}{others}")
+        raise InputError(f"{place}, row {number}: {subject} {cause}{others}")
 
 
 def _keywords(place: str, rows: pl.DataFrame, column: str, spellings: dict[str, str]) -> pl.Series:
     valid = list(dict.fromkeys(spellings.values()))
     words = rows[column].str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
     unknown = ~words.is_in(list(spellings))
-    _refuse(place, rows, column, unknown, lambda word: f"is neither {' nor '.join(valid)}.{suggest(word, valid)}")
+    if unknown.any():
+        hint = suggest(words.filter(unknown)[0], valid)
+        _refuse(place, rows, column, unknown, f"is neither {' nor '.join(map(repr, valid))}.{hint}")
     return words.replace(spellings)
 
 
@@ -89,7 +92,7 @@ def _confidences(place: str, rows: pl.DataFrame) -> pl.Series:
     number = text.str.strip_suffix("%").str.strip_chars().cast(pl.Float64, strict=False)
     share = number / (1 + 99 * text.str.ends_with("%").cast(pl.Float64))
     faulty = text.is_not_null() & ~share.is_between(0, 1).fill_null(False)
-    _refuse(place, rows, "confidence", faulty, lambda _: "is not a number from 0 to 1. Write it as 0.8 or 80%.")
+    _refuse(place, rows, "confidence", faulty, "is not a number from 0 to 1. Write it as 0.8 or 80%.")
     return share
 
 
@@ -103,7 +106,7 @@ def _days(place: str, rows: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
         try:
             periods.append(dates.parse(text, day_first))
         except ValueError as error:
-            _refuse(place, rows, "date", texts == text, f"{error}.".format)
+            _refuse(place, rows, "date", texts == text, f"{error}.")
     first, last = (
         texts.replace_strict(distinct, pl.Series([period[end] for period in periods], dtype=pl.Date), default=None)
         for end in (0, 1)
@@ -118,10 +121,18 @@ def _commonest_case(words: pl.Series) -> pl.Series:
     return words.replace(counts[words.name], usual)
 
 
-def _note_case_twins(place: str, ids: pl.Series, note: Note) -> None:
-    """Ids that differ in case may be meant to, and must not change from one file to the next, so they stay apart."""
-    distinct = ids.unique()
-    twins = distinct.filter(distinct.str.to_lowercase().is_duplicated()).sort()
-    if len(twins):
-        first, second, *_ = twins.filter(twins.str.to_lowercase() == twins.str.to_lowercase()[0])
-        note(f"{place}: {first!r} and {second!r} differ only in case, and are read as two. Spell them alike if one.")
+def _check_case(place: str, rows: pl.DataFrame, note: Note) -> None:
+    """Ids keep their case, so that they agree between files. Fillers can still be linked by name; events cannot."""
+    if twins := _case_twins(rows["event"]):
+        cause = f"differs only in case from {twins[0]!r}. Spell the two alike, or tell them apart by more."
+        _refuse(place, rows, "event", rows["event"] == twins[1], cause)
+    if twins := _case_twins(pl.concat([rows["event"], rows["filler"]])):
+        note(f"{place}: {twins[0]!r} and {twins[1]!r} differ only in case. Spell them alike if they are one thing.")
+
+
+def _case_twins(ids: pl.Series) -> list[str]:
+    """Return the spellings of the first id that has several."""
+    distinct = ids.unique(maintain_order=True)
+    lower = distinct.str.to_lowercase()
+    repeated = lower.filter(lower.is_duplicated())
+    return distinct.filter(lower == repeated[0]).to_list() if len(repeated) else []
