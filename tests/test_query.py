@@ -7,15 +7,20 @@ from xml.etree import ElementTree
 
 import pytest
 from handmade import ATTACK, KB, claim, ferry, group, result, text
+from hypothesis import given
+from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from rashomon.api import generate
 from rashomon.cli.app import app
 from rashomon.errors import InputError, LimitError
+from rashomon.graph.build import open_graph
 from rashomon.need import Descriptor, EntryPoint
 from rashomon.query import matching
 from rashomon.query.run import run_query
 from rashomon.query.sparql import Sparql
 from rashomon.query.tables import graph_table
+from rashomon.read.need import read_needs
 from rashomon.result import Span
 from rashomon.write.folder import save
 
@@ -158,6 +163,12 @@ def test_service_is_refused_before_anything_runs(tmp_path, clause):
         Sparql(tmp_path / "q.rq")
 
 
+@pytest.mark.parametrize("sum_", ["(" * 5000 + "1" + ")" * 5000, "1" + "+1" * 40_000], ids=["deep", "long"])
+def test_a_query_that_would_overflow_the_stack_is_refused(out, tmp_path, sum_):
+    with pytest.raises(LimitError, match="Split it"):
+        ask(out, tmp_path, f"SELECT ({sum_} AS ?x) {{}}")
+
+
 def test_the_word_service_is_no_clause(out, tmp_path):
     assert ask(out, tmp_path, 'SELECT ("Secret Service" AS ?service) {} # SERVICE')[0]["service"] == "Secret Service"
 
@@ -173,6 +184,18 @@ def test_a_file_that_is_no_aif_is_named(tmp_path, content):
     (tmp_path / "h.ttl").write_bytes(content)
     with pytest.raises(InputError, match=r"h\.ttl"):
         run_query(tmp_path)
+
+
+@given(start=st.integers(0, 9000), cut=st.integers(0, 9), put=st.sampled_from(["", "x", "9", '"', " ; ", "e999"]))
+def test_a_damaged_hypothesis_gives_only_our_error(out, tmp_path_factory, start, cut, put):
+    folder = tmp_path_factory.mktemp("damaged")
+    whole = next(out.glob("*/*.H001.ttl")).read_text(encoding="utf-8")
+    (folder / "h.ttl").write_text(whole[:start] + put + whole[start + cut :], encoding="utf-8")
+    for query in ("graph", "temporal", queries(folder, graph_query("q", AURORA, "?e Conflict.Attack_Target ?ship"))):
+        try:
+            assert run_query(folder, query).summary
+        except InputError as error:
+            assert "h.ttl" in str(error)
 
 
 def test_graph_queries_follow_edges_from_the_entry_point(out, tmp_path):
@@ -255,3 +278,13 @@ def test_mistakes_in_the_arguments_are_explained(out, tmp_path):
         run_query(out, format="xlsx")
     with pytest.raises(InputError, match="holds no hypotheses"):
         run_query(tmp_path)
+
+
+def test_real_queries_serve_as_needs_and_their_hypotheses_answer_them(shared, tmp_path):
+    folder = shared / "data" / "kbs" / "gaia-2018"
+    graph, file = open_graph(folder / "HC000VS3G.ttl"), folder / "queries" / "graph_query.xml"
+    for need in read_needs(file)[2:]:
+        generate(graph, need, "sampler", top=2).save(tmp_path)
+        answers = run_query(tmp_path, file)
+        assert_valid(shared, answers.text)
+        assert fillers(answers.text)[need.id]

@@ -134,6 +134,13 @@ def test_a_failure_at_any_step_leaves_the_folder_as_it_was(tmp_path, monkeypatch
         assert contents(tmp_path) == before
 
 
+def test_no_result_is_no_reason_to_remove_the_last_run(tmp_path):
+    save([ferry()], tmp_path)
+    with pytest.raises(InputError, match="no result"):
+        save([], tmp_path)
+    assert read_result(tmp_path) == ferry()
+
+
 def test_more_hypotheses_than_nists_names_allow(tmp_path):
     with pytest.raises(LimitError, match="999"):
         save([result(*[[]] * 1000)], tmp_path)

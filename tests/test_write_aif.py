@@ -122,6 +122,13 @@ def test_an_event_gets_one_type_if_one_has_all_its_roles(tmp_path, said, expecte
     assert set(map(local_name, nodes.types(ATTACK.id))) == {role.split("_")[0] for role in expected}
 
 
+def test_a_statement_that_names_the_role_otherwise_vouches_for_no_type(tmp_path):
+    said = claim(ATTACK, "Life.Die_Killer", SHIP, ["D1"])
+    other = replace(said.statements[0], predicate="Life.Injure_Agent")
+    nodes = written(result([replace(said, statements=(*said.statements, other, other))]), tmp_path)
+    assert predicates(nodes) == {"Life.Die_Killer"}
+
+
 @pytest.mark.parametrize(("label", "year", "named"), [("VEH", "2019", 1), ("MON", "2019", 0), ("TTL", "2020", 0)])
 def test_a_name_needs_a_type_that_allows_it_and_a_handle_does_not(tmp_path, label, year, named):
     name = 'The "Aurora" .\n<a> <b> <c> \\'

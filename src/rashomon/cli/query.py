@@ -1,5 +1,6 @@
 """The `query` command."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -24,7 +25,12 @@ def query(
     """
     from rashomon.query.run import run_query
 
-    answers = run_query(hypotheses, query, "json" if json else format)
+    # Python would see Ctrl-C only once the SPARQL engine returned, and nothing is written yet that needs undoing.
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        answers = run_query(hypotheses, query, "json" if json else format)
+    finally:
+        signal.signal(signal.SIGINT, handler)
     if out:
         answers.save(out)
     else:

@@ -1,8 +1,10 @@
 """Hypothesis files as queries see them: any system's AIF, node by node, with properties known by their local names."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pyoxigraph import Quad, RdfFormat, parse
@@ -70,10 +72,12 @@ class Nodes:
 
     def number(self, node: str, name: str) -> float | None:
         text = self.value(node, name)
-        try:
-            return float(text) if text else None
-        except ValueError:
-            raise InputError(f"{self.path}: the {name} of {node} is {text[:40]!r}. Make it a number.") from None
+        if not text:
+            return None
+        with suppress(ValueError):
+            if math.isfinite(number := float(text)):
+                return number
+        raise InputError(f"{self.path}: the {name} of {node} is {text[:40]!r}. Make it a number.")
 
     def confidence(self, node: str) -> float | None:
         return self.number(self.value(node, "confidence"), "confidenceValue")

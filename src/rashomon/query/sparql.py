@@ -2,17 +2,20 @@
 
 import math
 import re
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Store
 
-from rashomon.errors import InputError
+from rashomon.errors import InputError, LimitError
 from rashomon.query.hypotheses import read_triples
 from rashomon.query.rows import Cell, Iri, Table
 from rashomon.query.tables import is_valid_edge
 
+MAX_MARKS = 2000
+MAX_NESTING = 100
 CFN = "https://verdi.nextcentury.com/custom-function/"
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 _PREFIXES = {"cfn": CFN, "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "xsd": _XSD}
@@ -49,6 +52,7 @@ class Sparql:
             self.text = Path(path).read_text(encoding="utf-8-sig")
         except (OSError, UnicodeError) as error:
             raise InputError(f"{path} cannot be read ({error}). Give a SPARQL query in a UTF-8 file.") from None
+        self._refuse_depth()
         self._refuse_service()
 
     def __call__(self, hypothesis: str | Path) -> Table:
@@ -62,6 +66,16 @@ class Sparql:
             return _table(_run(store, self.text, f"{aida}#"))
         except (SyntaxError, RuntimeError, OSError) as error:
             raise InputError(f"{self.path}: the query cannot be run ({error}). Correct it and try again.") from None
+
+    def _refuse_depth(self) -> None:
+        """Oxigraph recurses on brackets and operators, and takes the process down when its stack runs out."""
+        marks = re.findall(r"[^\w\s?:]", re.sub(r'<[^<>\s]*>|"[^"\n]*"|#.*', "", self.text))
+        depths = accumulate((mark in "({[") - (mark in ")}]") for mark in marks)
+        if len(marks) > MAX_MARKS or max(depths, default=0) > MAX_NESTING:
+            raise LimitError(
+                f"{self.path}: a query may have {MAX_MARKS:,} operators and marks, in brackets up to {MAX_NESTING} "
+                "deep. Split it."
+            )
 
     def _refuse_service(self) -> None:
         """Let the parser itself tell the keyword from the word: misspelt, only the keyword breaks the query."""

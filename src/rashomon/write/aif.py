@@ -132,7 +132,7 @@ class _File:
         by_subject = defaultdict(list)
         for claim in claims:
             by_subject[claim.subject.id].append(claim)
-        types = {subject: self.vocabulary.subject_types(own[0].subject, own) for subject, own in by_subject.items()}
+        types = {subject: self.vocabulary.subject_types(own) for subject, own in by_subject.items()}
         slots = len(claims) * self.budget.sources
         for place, claim in enumerate(claims):
             subject, filler = (self._enter(end, 1 - place / slots, types) for end in (claim.subject, claim.filler))

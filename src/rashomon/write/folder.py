@@ -7,12 +7,11 @@ from pathlib import Path
 from anyascii import anyascii
 
 from rashomon.errors import InputError, LimitError
-from rashomon.result import Result
+from rashomon.result import RUN_NAME, Result
 from rashomon.write import aif, json, table
 from rashomon.write.files import publish
 from rashomon.write.vocabulary import Vocabulary
 
-RUN_NAME = "TA1.TA2.rashomon"
 MAX_HYPOTHESES = 999  # NIST's names have three digits
 MAX_RUN_NAME = 110
 MAX_ID = 60  # two ids and a run name fit into the 255 bytes of a file name
@@ -31,6 +30,8 @@ def save(
     `profile` is the year of the AIF, by default the input's. `run_name` is "TA1.TA2.TA3", or the last part alone.
     `documents` is a folder of texts for the report to quote. Returns notes on what the AIF files could not hold.
     """
+    if not results:  # which would otherwise only remove the last run
+        raise InputError(f"There is no result to save, so {out} is left as it is. Pass at least one.")
     run = full_run_name(run_name)
     ordered = sorted(results, key=lambda result: (result.need.id, result.need.origin))
     notes: list[str] = []

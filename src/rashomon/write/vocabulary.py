@@ -8,7 +8,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from rashomon.errors import InputError
-from rashomon.result import Claim, Group, Kind, Result, Statement
+from rashomon.result import Claim, Kind, Result
 from rashomon.rules.book import load_rules
 from rashomon.write.turtle import OWN, iri
 
@@ -90,16 +90,19 @@ class Vocabulary:
             for statement in claim.statements
         }
 
-    def subject_types(self, group: Group, claims: Sequence[Claim]) -> dict[str, str]:
+    def subject_types(self, claims: Sequence[Claim]) -> dict[str, str]:
         """Return the type under which to write each role of an event or relation: the same one, if that can be.
 
         A type is known to have a role only if the input used the two together. The role of a parent type is not always
         one of its subtype, nor the reverse.
         """
-        carried = Counter(self._carried(claim, statement) for claim in claims for statement in claim.statements)
-        roles = {label: {each.role for each in claims if self._has_role(label, each)} for label in carried}
+        pairs = [(label, claim.role) for claim in claims for label in self._carried(claim)]
+        carried, used = Counter(label for label, _ in pairs), {role for _, role in pairs}
+        roles = {label: {role for role in used if f"{label}_{role}" in self._attested} for label in carried}
+        for label, role in pairs:
+            roles[label].add(role)
         chosen: dict[str, str] = {}
-        while left := {claim.role for claim in claims} - chosen.keys():
+        while left := used - chosen.keys():
             # Of the types that have the most roles, the one that most statements carry, then the finest.
             best = max(carried, key=lambda label: (len(roles[label] & left), carried[label], label.count("."), label))
             chosen |= dict.fromkeys(sorted(roles[best] & left), best)
@@ -132,19 +135,11 @@ class Vocabulary:
             notes.append("AIF of 2018 has no handles, importances, times or parent documents; hypotheses.json does.")
         return notes
 
-    def _carried(self, claim: Claim, statement: Statement) -> str:
-        """Return the type that a statement's predicate names. Roles of 2022 name none."""
-        label = statement.predicate.removesuffix(f"_{claim.role}")
-        if label == statement.predicate or not self._result.ontology:
-            return claim.subject.type
-        return label
-
-    def _has_role(self, label: str, claim: Claim) -> bool:
-        return (
-            f"{label}_{claim.role}" in self._attested
-            or not self._result.ontology
-            or any(self._carried(claim, statement) == label for statement in claim.statements)
-        )
+    def _carried(self, claim: Claim) -> list[str]:
+        """Return the types that the claim's predicates give its role. A predicate of 2022 names no type."""
+        predicates = (statement.predicate for statement in claim.statements) if self._result.ontology else ()
+        suffix = f"_{claim.role}"  # other statements may call the role by another name
+        return [each.removesuffix(suffix) for each in predicates if each.endswith(suffix)] or [claim.subject.type]
 
     def _make_term(self, kind: Kind, label: str, role: str) -> Term:
         # NIST's query takes all before the last "_" of a role for its type, so the role's own name may hold none.
@@ -171,7 +166,7 @@ class Vocabulary:
         if kind != "entity":
             # The ontology of 2018 divides events and their roles in another way than the later ones.
             alike = (self._ontology_year == "2018") == (self.profile == "2018")
-            return label if alike and _LABEL.fullmatch(label) else None
+            return label if alike and "." in label and _LABEL.fullmatch(label) else None
         tops = f"{self.year.named} {self.year.valued} {self.year.mute}".split()
         if label.partition(".")[0] in tops and _LABEL.fullmatch(label):
             return label
