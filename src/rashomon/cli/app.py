@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import rashomon
+from rashomon.cli.evaluate import evaluate, simulate
 from rashomon.cli.generate import demo, generate
 from rashomon.cli.index import index, inspect
 from rashomon.cli.learn import salads, train
@@ -37,3 +38,5 @@ app.command()(query)
 app.command()(salads)
 app.command()(train)
 app.command()(serve)
+app.command()(simulate)
+app.command()(evaluate)

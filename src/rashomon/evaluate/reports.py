@@ -62,7 +62,7 @@ class Reporter:
         self.settings = settings
         self.new_id = new_id or (lambda: f"{rng.getrandbits(56):014x}")
         self.clusters: dict[tuple[Thing, int], str] = {}  # part 0 is a thing's main cluster
-        self._lookalikes: dict[str, dict[Thing, None]] = {}
+        self._lookalikes: dict[str, list[Thing]] = {}  # once for each mention, so that large clusters attract
 
     def excerpt(self, story: Facts, share: float, central: bool) -> list[Fact]:
         """Choose about `share` of a story's events, mostly ones that hang together, and drop some arguments."""
@@ -113,16 +113,16 @@ class Reporter:
         """Give every mention its memberships. It may be mistaken for any thing seen so far."""
         for report in reports:
             for node in report.nodes:
-                self._lookalikes.setdefault(_look(node.thing), {})[node.thing] = None
-        pools = {look: list(things) for look, things in self._lookalikes.items()}
+                self._lookalikes.setdefault(_look(node.thing), []).append(node.thing)
         for report in reports:
             nodes = report.nodes
             for node in nodes:
                 # Half of the confusions are with a neighbour in the same document.
                 near = [other.thing for other in nodes if _look(other.thing) == _look(node.thing)]
-                lookalike = self.rng.choice(self.rng.choice((near, pools[_look(node.thing)])))
+                anywhere = self._lookalikes[_look(node.thing)]
+                lookalike = self.rng.choice(self.rng.choice((near, anywhere)))
                 if lookalike is node.thing:
-                    lookalike = self.rng.choice(pools[_look(node.thing)])
+                    lookalike = self.rng.choice(anywhere)
                 node.clusters = self._memberships(node.thing, lookalike)
 
     def cluster_of(self, thing: Thing, part: int = 0) -> str:

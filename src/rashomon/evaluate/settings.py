@@ -1,7 +1,7 @@
 """Every knob of the simulator, and the regimes from which their values are drawn."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -99,10 +99,7 @@ def draw_settings(regime: str, seed: int, knobs: Mapping[str, Any] | None = None
     """Draw the settings of `regime` for `seed`, then set the fields that `knobs` names."""
     if regime not in REGIMES:
         raise InputError(f"There is no regime {regime!r}.{suggest(regime, REGIMES)} Use one of: {', '.join(REGIMES)}.")
-    names = [field.name for field in dataclasses.fields(Settings)]
-    for name in knobs or {}:
-        if name not in names:
-            raise InputError(f"There is no knob {name!r}.{suggest(name, names)} Use one of: {', '.join(names)}.")
+    check_knobs(knobs or {})
     rng = Random(f"settings {regime} {seed}")
     values: dict[str, Any] = {"stories": rng.choice([1, 2, 2, 3, 3, 3, 4, 4, 5, 5]), "unrelated": rng.random() < 0.5}
     values |= {name: _within(rng, value) for name, value in (_RANGES | REGIMES[regime]).items()}
@@ -110,6 +107,14 @@ def draw_settings(regime: str, seed: int, knobs: Mapping[str, Any] | None = None
     values["wrong_fillers"] = round(values.get("wrong_fillers", 0.0) * severity, 3)
     values |= {name: round(worst * faults * severity * rng.uniform(0.6, 1), 3) for name, worst in _WORST_FAULTS.items()}
     return Settings(**(values | dict(knobs or {})))
+
+
+def check_knobs(knobs: Iterable[str]) -> None:
+    """Refuse a name that is no field of `Settings`."""
+    names = [field.name for field in dataclasses.fields(Settings)]
+    for name in knobs:
+        if name not in names:
+            raise InputError(f"There is no knob {name!r}.{suggest(name, names)} Use one of: {', '.join(names)}.")
 
 
 def _within(rng: Random, value: Any) -> Any:

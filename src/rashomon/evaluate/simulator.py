@@ -6,7 +6,6 @@ simulate("huge", size="34GB")
 """
 
 import dataclasses
-import gzip
 import os
 import re
 import tempfile
@@ -17,6 +16,8 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
+
+from isal import igzip
 
 from rashomon.errors import InputError, LimitError, OutputError
 from rashomon.evaluate import aif
@@ -97,7 +98,10 @@ def parse_size(size: int | str) -> int:
 
 
 def _truth(coverage: Coverage, settings: dict[str, Any]) -> Truth:
-    theories = [frozenset((s.id, role, o.id) for s, role, o in theory) for theory in coverage.theories]
+    # Stories that were reported alike cannot be told apart, so they are one theory.
+    theories = list(dict.fromkeys(frozenset((s.id, r, o.id) for s, r, o in theory) for theory in coverage.theories))
+    if not theories:
+        raise InputError("With these settings no report gets any edge right. Lower wrong_fillers, or add reports.")
     return Truth(
         theories, {aif.node_name(n): n.thing.id for report in coverage.reports for n in report.nodes}, settings
     )
@@ -110,12 +114,12 @@ def _turtle(coverage: Coverage) -> Iterable[str]:
 
 
 def _compressed(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Yield a gzip member for each piece. Compression is most of the work, and threads can share it."""
+    """Yield a gzip member for each piece. Compression releases the interpreter, so threads can share it."""
     threads = os.cpu_count() or 1
     with ThreadPoolExecutor(threads) as pool:
         waiting: deque[Future[bytes]] = deque()
         for piece in pieces:
-            waiting.append(pool.submit(gzip.compress, piece, 1, mtime=0))
+            waiting.append(pool.submit(igzip.compress, piece, 1, mtime=0))
             if len(waiting) > 2 * threads:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)

@@ -48,7 +48,7 @@ SCHEMAS = (
     SPONSORSHIP,
     EMPLOYMENT,
     _relation("OrganizationAffiliation.Leadership", "", Leader=PERSON, Organization=BODY),
-    _relation("PartWhole.Subsidiary", "OrganizationSubsidiary", Subsidiary=("ORG",), Parent=BODY),
+    _relation("PartWhole.Subsidiary", "", Subsidiary=("ORG",), Parent=BODY),
     _relation("Physical.LocatedNear", "", EntityOrFiller=("PER", "FAC", "VEH", "WEA"), Place=PLACE),
     _relation("GeneralAffiliation.MemberOriginReligionEthnicity", "", Person=PERSON, EntityOrFiller=("GPE",)),
     _relation(
