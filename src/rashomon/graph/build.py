@@ -148,7 +148,7 @@ def _check_replaceable(target: Path) -> None:
         return
     if not target.is_dir():
         raise OutputError(f"{target} is a file. Name a new folder for the index.")
-    ours = {store.MANIFEST, *store.FILES} if is_index(target) else set()
+    ours = {store.MANIFEST, *store.FILES} if store.read_manifest(target) else set()
     if foreign := sorted({entry.name for entry in target.iterdir()} - ours):
         raise OutputError(f"{target} holds {foreign[0]}, which is not part of an index. Name a new or empty folder.")
 

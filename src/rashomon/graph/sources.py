@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rashomon.errors import InputError, suggest
-from rashomon.graph.store import MANIFEST, read_manifest
+from rashomon.graph.store import KEY_FILE
 from rashomon.read import table, turtle_pieces
 from rashomon.read.table_files import Table, read_cells
 
@@ -25,8 +25,8 @@ class Sources:
 
 
 def is_index(source: Source) -> bool:
-    """Tell whether a source is the folder of an index."""
-    return isinstance(source, str | os.PathLike) and read_manifest(Path(source)) is not None
+    """Tell whether a source is the folder of an index, whole or not."""
+    return isinstance(source, str | os.PathLike) and Path(source, KEY_FILE).expanduser().exists()
 
 
 def find_sources(sources: Iterable[Source]) -> Sources:
@@ -97,7 +97,7 @@ def _walk(top: Path) -> Iterator[Path]:
     seen = set()
     for name, folders, files in os.walk(top, onerror=refuse, followlinks=True):
         folder = Path(name)
-        if folder != top and (folder.name.startswith(".") or (MANIFEST in files and is_index(folder))):
+        if folder != top and (folder.name.startswith(".") or is_index(folder)):
             folders.clear()
             yield folder
         elif folder.resolve() in seen:  # a link leads back here

@@ -56,7 +56,7 @@ class Graph:
     """A knowledge graph as the tables of `tables.SCHEMAS`. Get one from `open_graph`; it pickles as its path."""
 
     def __init__(self, path: Path | str) -> None:
-        self.path = Path(path).resolve()
+        self.path = Path(path).expanduser().resolve()
         manifest = read_manifest(self.path)
         if manifest is None:
             raise InputError(f"{path} is not a finished index. Build one with: rashomon index GRAPH --out DIR")

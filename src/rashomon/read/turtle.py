@@ -6,6 +6,7 @@ No triple passes through Python: pyoxigraph writes each back as a line of N-Trip
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import accumulate
 from urllib.parse import quote
 
@@ -26,17 +27,14 @@ _BATCH_BYTES = 4 << 20
 Rows = NDArray[np.intp] | slice
 
 
+@dataclass
 class TurtleError(Exception):
     """A fault in a text, at a line counted from the start of that text."""
 
-    def __init__(self, cause: str, line: int | None = None, limit: bool = False) -> None:
-        super().__init__(cause, line, limit)
-        self.cause, self.line, self.limit = cause, line, limit
-
-    @property
-    def unfinished(self) -> bool:
-        """Whether the text stops within a statement, so that more text might mend it."""
-        return self.cause.startswith("Unexpected end")
+    cause: str
+    line: int | None = None
+    limit: bool = False
+    unfinished: bool = False  # it reaches the end of the text, so more text might mend it
 
 
 class Triples:
@@ -143,7 +141,8 @@ class Parser:
                 ox.RdfFormat.N_TRIPLES,
             )
         except SyntaxError as error:
-            raise TurtleError(error.msg.partition(": ")[2][:200], error.lineno) from None
+            at_end = (error.end_lineno or 0) > text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+            raise TurtleError(error.msg.partition(": ")[2][:200], error.lineno, unfinished=at_end) from None
         except MemoryError:  # pyoxigraph's word for a token that overflows its buffer
             raise TurtleError("a literal, IRI or comment is longer than the limit of 16 MB", limit=True) from None
         return _directives(triples)

@@ -224,6 +224,5 @@ def _explain(failed: Failed) -> InputError:
         return InputError(f"{piece.file} holds gzipped data. Add .gz to its name, or unpack it.")
     if opening in (b"\xff\xfe", b"\xfe\xff"):
         return InputError(f"{piece.file} is in UTF-16. Save it as UTF-8, which Turtle requires.")
-    if error.unfinished:
-        return InputError(f"{place}: the file ends within a statement. It may be cut off, or a quote was left open.")
-    return InputError(f"{place}: not valid Turtle: {error.cause}.")
+    hint = " The file may be cut off, or a quotation mark was left open." if error.unfinished else ""
+    return InputError(f"{place}: not valid Turtle: {error.cause}.{hint}")
