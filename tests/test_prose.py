@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from rashomon.need import Descriptor, Edge, EntryPoint, Frame
 from rashomon.write.points import find_points
-from rashomon.write.prose import headline, headlines, percent, question, sentences
+from rashomon.write.prose import common_claims, headline, headlines, percent, question, sentences
 from rashomon.write.wording import clause, plain
 
 
@@ -19,7 +19,7 @@ def worded(type, **fillers):
 
 
 def test_the_question_is_put_in_words():
-    assert question(ferry()) == "The attack on the Heron: who did it, with what and who was behind it?"
+    assert question(ferry()) == "The attack on the Heron: who did it, with what, and who was behind it?"
 
 
 def test_an_entry_point_given_as_a_span_goes_by_the_name_of_what_it_matched():
@@ -47,8 +47,8 @@ def test_a_difference_two_steps_away_reaches_the_headline():
         return [blamed("Divers", "A"), claim(job, "employee", "Divers", "A"), claim(job, "employer", employer, "A")]
 
     assert headlines(result_of(employed_by("the Guild"), employed_by("the Navy"))) == {
-        1: "Attack by Divers; Divers worked for the Guild",
-        2: "Attack by Divers; Divers worked for the Navy",
+        1: "Attack by Divers, who worked for the Guild",
+        2: "Attack by Divers, who worked for the Navy",
     }
 
 
@@ -99,6 +99,11 @@ def test_accounts_are_compared_even_where_their_events_have_other_ids():
     other = claim(event("other", "Conflict.Attack.Bombing"), "Attacker", "Navy", "B", answers="who")
     attacker = find_points(result_of([blamed("Smugglers", "A"), TARGET], [other]))[0]
     assert (attacker.title, list(attacker.claims)) == ("Attacker", [1, 2])
+
+
+def test_accounts_agree_on_an_answer_even_where_their_events_have_other_ids():
+    other = claim(event("other", "Conflict.Attack"), "Target", "the Heron", "B", answers="target")
+    assert common_claims(result_of([blamed("Navy", "A"), TARGET], [other])) == {TARGET.id, other.id}
 
 
 def test_little_support_is_not_shown_as_none():

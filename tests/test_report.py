@@ -117,7 +117,8 @@ def test_a_missing_folder_of_documents_is_an_error(tmp_path):
 
 def test_dates_claim_no_more_than_their_bounds():
     first, last = date(2031, 3, 1), date(2031, 3, 31)
-    assert when(Time(first, last, first, last)) == "Between 1 March 2031 and 31 March 2031"
+    assert when(Time(first, last, first, last)) == "March 2031"
+    assert when(Time(first, end_before=date(2031, 4, 2))) == "Between 1 March 2031 and 2 April 2031"
     assert when(Time(first, first)) == "From 1 March 2031"
     assert when(Time(start_after=first)) == "Not before 1 March 2031"
     assert when(Time(end_before=last)) == "Over by 31 March 2031"

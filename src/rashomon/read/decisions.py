@@ -54,5 +54,5 @@ def parse_decision(entry: Any, place: str) -> Noted:
             raise InputError(f'{place}: not a decision. "do" must be {_FORMS}.')
     note = str(rest.pop("note", ""))
     if rest:
-        raise InputError(f'{place}: unknown key {min(rest)!r}. Put your own remarks under "note".')
+        raise InputError(f'{place}: unknown key {next(iter(rest))!r}. Put your own remarks under "note".')
     return decision, note

@@ -10,7 +10,7 @@ from rashomon.need import Edge, Need
 from rashomon.result import Claim, Hypothesis, Result
 from rashomon.write.wording import by_subject, capital, name, noun, slot, words
 
-DOERS = frozenset({"attacker", "agent", "perpetrator", "killer", "destroyer", "damager", "actor", "culprit"})
+DOERS = frozenset({"attacker", "agent", "perpetrator", "killer", "destroyer", "damager", "culprit"})
 SILENCE = 0.15  # how far saying nothing differs from saying something, where a rival answer counts 1
 
 
@@ -39,12 +39,13 @@ class Point:
     @property
     def interest(self) -> float:
         """Readers want first what they asked, and of that, who did it."""
-        return (3 if self.asked else 1.5 if self.role else 1) * (2 if slot(self.role) in DOERS else 1)
+        return (8 if self.asked else 1.5 if self.role else 1) * (2 if slot(self.role) in DOERS else 1)
 
 
 def wording_of(claim: Claim) -> tuple[str, str]:
     """The role and the filler as a reader sees them."""
-    return slot(claim.role), name(claim.filler).casefold()
+    filler = claim.filler
+    return slot(claim.role), (filler.handle if filler.kind == "entity" else name(filler)).casefold()
 
 
 def parts_of(edge: Edge) -> tuple[str, str]:
@@ -91,7 +92,7 @@ def _positions(hypothesis: Hypothesis, need: Need) -> Iterator[tuple[tuple[str, 
                     yield (topic, slot(claim.role)), point, [claim]
         else:
             topic = noun(claims[0].subject.type)
-            yield (topic, ""), Point(capital(topic), topic), claims
+            yield (topic, ""), Point(f"Another {topic}" if topic in topics.values() else capital(topic), topic), claims
 
 
 def _weigh(point: Point, result: Result) -> float:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rashomon.result import Claim, Group
 
 NAMES_IN_A_LIST = 3
+LONGEST_NAME = 56  # characters, in a sentence
 
 # A pattern for the type, and a clause whose slots list the roles that can fill them. The first that fits is used.
 CLAUSES = (
@@ -29,10 +30,12 @@ CLAUSES = (
     ("", "{owner} owned {artifact|asset|property|thing|owned}"),
     ("", "{subsidiary|part} formed part of {parent|whole}"),
     ("", "{resident} lived in {place}"),
-    ("", "{citizen|organization|artifact} came from {nationality}"),
+    ("", "{citizen|artifact} came from {nationality}"),
+    ("", "{organization} belonged to {nationality}"),
     ("affiliation", "{affiliate|person|organization} had ties to {affiliation|entityorfiller}"),
-    ("locatednear", "{entityorfiller|entity} had a presence at or near {place}"),
-    ("measurement", "{entityorfiller} numbered or measured {measurement}"),
+    ("locatednear", "{entityorfiller|entity} could be found at or near {place}"),
+    ("count", "{entityorfiller} numbered {measurement}"),
+    ("measurement", "the figure for {entityorfiller} was {measurement}"),
     ("", "{entityorfiller} bore the make {brand}"),
     ("", "{manufacturer} made {artifact}"),
     ("", "{demonstrator} demonstrated"),
@@ -44,10 +47,15 @@ CLAUSES = (
     (r"\.hide", "{transporter} hid {artifact|passenger}"),
     ("transport", "{transporter|agent} moved {artifact|passenger|person|passengerartifact|cargo}"),
     ("transport", "{vehicle} carried {artifact|passenger|person|passengerartifact|cargo}"),
+    ("transport", "there was a movement of {artifact|passenger|person|passengerartifact|cargo}"),
+    ("", "{holder} called {hoaxfraud} a hoax"),
     ("money|pay", "{giver|payer} paid {money|amount} to {recipient|payee}"),
     ("money|pay", "{giver|payer} paid {recipient|payee}"),
     ("", "{giver|supplier|seller} supplied {artifact|thing|goods} to {recipient|buyer}"),
     ("", "{recipient|buyer} obtained {artifact|thing|goods}"),
+    ("claimresponsibility", "{entityresponsible} claimed responsibility for {event}"),
+    ("blame", "{entityresponsible} got the blame for {event}"),
+    ("", "{person} held the post of {title|jobrole}"),
     ("", "{communicator} addressed {recipient|audience}"),
     ("collaborate", "{participant} worked together"),
     ("meet", "{participant} met"),
@@ -66,12 +74,15 @@ PREPOSITIONS = {
     "time": "on",
     "date": "on",
 }
+REST = {"with": "more", "at": "elsewhere", "from": "elsewhere", "to": "elsewhere", "on": "other dates"}
 
 # Levels of a type that are verbs or codes, as nouns.
 NOUNS = {
     "accident crash": "crash",
     "apora": "affiliation",
     "arrest jail detain": "arrest",
+    "assign blame": "blame",
+    "claim responsibility": "claim of responsibility",
     "collaborate": "collaboration",
     "damage destroy": "damage",
     "demonstrate": "demonstration",
@@ -92,6 +103,22 @@ NOUNS = {
     "transfer ownership": "handover",
     "transport artifact": "transport",
     "transport person": "journey",
+}
+
+# The codes among the types of entities.
+KINDS = {
+    "COM": "commodity",
+    "FAC": "facility",
+    "GPE": "polity",
+    "GeopoliticalEntity": "polity",
+    "LOC": "location",
+    "MON": "money",
+    "ORG": "organization",
+    "PER": "person",
+    "SID": "side",
+    "VAL": "value",
+    "VEH": "vehicle",
+    "WEA": "weapon",
 }
 
 
@@ -123,9 +150,20 @@ def noun(type_label: str) -> str:
 
 def name(group: Group) -> str:
     """What to call a group in a sentence. An event's one-word name is a trigger such as "fired", so is passed over."""
-    if group.kind == "entity":
-        return group.handle
-    return group.name if " " in group.name else f"the {noun(group.type)}"
+    if group.kind != "entity":
+        return shorten(group.name, LONGEST_NAME) if " " in group.name else f"the {noun(group.type)}"
+    if group.name:
+        return shorten(group.name, LONGEST_NAME)
+    kind, _, number = group.handle.rpartition(" ")
+    return f"{KINDS.get(kind) or words(kind)} #{number}"
+
+
+def shorten(text: str, length: int) -> str:
+    """Cut a text to `length` characters, between words if it can, and show that it was cut."""
+    if len(text) <= length:
+        return text
+    kept = text[:length].rpartition(" ")[0]
+    return (kept.rstrip(" ,;:") if 2 * len(kept) > length else text[: length - 1]) + "…"
 
 
 def capital(text: str) -> str:
@@ -171,7 +209,10 @@ def clause(claims: Sequence[Claim]) -> list[Piece]:
         piece
         for role in PREPOSITIONS
         if role in roles
-        for piece in (Piece(f" {preposition(roles[role][0])} "), *_fillers(roles.pop(role)))
+        for piece in (
+            Piece(f" {preposition(roles[role][0])} "),
+            *_fillers(roles.pop(role), 2, REST.get(PREPOSITIONS[role], "")),
+        )
     ]
     others = _joined([[*_fillers(held), Piece(f" as {words(held[0].role)}")] for held in roles.values()])
     if pieces:
@@ -179,6 +220,11 @@ def clause(claims: Sequence[Claim]) -> list[Piece]:
     if others:
         return [Piece(name(subject)), *setting, Piece(" involved "), *others]
     return [Piece(f"{name(subject)} took place"), *setting]
+
+
+def reads_well(claims: Sequence[Claim]) -> bool:
+    """Whether the claims about one event or relation fill a clause of their own, rather than the fallback."""
+    return bool(_pattern(claims[0].subject.type, frozenset(slot(claim.role) for claim in claims)))
 
 
 def preposition(claim: Claim) -> str:
@@ -200,13 +246,15 @@ def _pattern(type_label: str, roles: frozenset[str]) -> tuple[str, ...]:
     return ()
 
 
-def _fillers(claims: Sequence[Claim]) -> list[Piece]:
+def _fillers(claims: Sequence[Claim], limit: int = NAMES_IN_A_LIST, others: str = "") -> list[Piece]:
+    """List the fillers of one role. A stray one is only counted, so that it does not read like the first's equal."""
     named: dict[str, Claim] = {}
     for claim in claims:
         named.setdefault(name(claim.filler), claim)
-    items = [[Piece(text, claim)] for text, claim in named.items()]
-    if len(items) > NAMES_IN_A_LIST + 1:
-        items[NAMES_IN_A_LIST:] = [[Piece(count(len(items) - NAMES_IN_A_LIST, "other"))]]
+    least = len(claims[0].statements) / 3
+    items = [[Piece(text, claim)] for text, claim in named.items() if len(claim.statements) >= least][:limit]
+    if left := len(named) - len(items):
+        items.append([Piece(others or count(left, "other"))])
     return _joined(items)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rashomon.errors import InputError
 from rashomon.result import Span
-from rashomon.write.wording import count
+from rashomon.write.wording import count, shorten
 
 SUFFIXES = (".txt", ".rsd.txt", "")
 CONTEXT = 110  # characters on each side of a span
@@ -18,11 +18,6 @@ class Excerpt(NamedTuple):
     before: str
     text: str
     after: str
-
-
-def shorten(text: str, length: int) -> str:
-    """Cut a text to `length` characters, and show that it was cut."""
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 class Documents:

@@ -6,18 +6,15 @@ Lines run from rows to the entities on either side. So no line passes through a 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import log2
-from statistics import fmean
 
 from rashomon.result import Claim
-from rashomon.write.points import DOERS
-from rashomon.write.report.documents import shorten
-from rashomon.write.wording import by_subject, capital, name, slot, words
+from rashomon.write.wording import by_subject, capital, name, shorten, words
 
-EVENTS_DRAWN = 7
-ROWS_DRAWN = 7  # for each event
+ROWS_DRAWN = 20
+ROWS_AN_EVENT = 7
 
 # In pixels.
-WIDTH, BOX, HEAD, ROW, NODE, GAP = 720, 190, 26, 20, 28, 10
+WIDTH, BOX, HEAD, ROW, NODE, GAP = 780, 190, 26, 20, 28, 10
 MIDDLE = (WIDTH - BOX) // 2
 LETTERS = 25  # that fit a box
 
@@ -80,23 +77,24 @@ class Drawing:
 
 def draw(claims: Sequence[Claim]) -> Drawing:
     """Lay out the leading events of an account."""
-    events = _stack_events(by_subject(claims)[:EVENTS_DRAWN])
+    events = _stack_events(by_subject(claims))
     rows: dict[str, list[Row]] = {}
     for row in (row for box in events for row in box.rows if row.claim.filler.kind == "entity"):
         rows.setdefault(row.claim.filler.id, []).append(row)
     left: list[list[Row]] = []
     right: list[list[Row]] = []
-    for tied in rows.values():
-        doer = slot(tied[0].claim.role) in DOERS
-        (left if doer or _crowd(left, tied) < _crowd(right, tied) else right).append(tied)
+    for tied in sorted(rows.values(), key=len, reverse=True):
+        (left if _clutter(left, tied) <= _clutter(right, tied) else right).append(tied)
     return Drawing(events, _stack_entities(left, 1) + _stack_entities(right, WIDTH - BOX - 1))
 
 
 def _stack_events(facts: Sequence[Sequence[Claim]]) -> list[Box]:
-    boxes, top = [], 1
+    boxes, top, room = [], 1, ROWS_DRAWN
     for claims in facts:
+        if (room := room - len(claims[:ROWS_AN_EVENT])) < 0:
+            break
         rows = []
-        for position, claim in enumerate(claims[:ROWS_DRAWN]):
+        for position, claim in enumerate(claims[:ROWS_AN_EVENT]):
             label = words(claim.role) + ("" if claim.filler.kind == "entity" else f": {name(claim.filler)}")
             rows.append(Row(claim, shorten(label, LETTERS + 4), top + HEAD + ROW * position + ROW // 2 + 2))
         title = capital(name(claims[0].subject).removeprefix("the "))
@@ -106,16 +104,22 @@ def _stack_events(facts: Sequence[Sequence[Claim]]) -> list[Box]:
 
 
 def _level(tied: Sequence[Row]) -> float:
-    return fmean(row.y for row in tied)
+    """An entity stands level with its first row, so that the leading events read straight across."""
+    return tied[0].y
 
 
-def _crowd(side: Sequence[Sequence[Row]], tied: Sequence[Row]) -> float:
-    """How much an entity would jostle those already on a side."""
-    return sum(1 / (NODE + abs(_level(other) - _level(tied))) ** 2 for other in side)
+def _clutter(side: Sequence[Sequence[Row]], tied: Sequence[Row]) -> float:
+    """How many lines an entity would cross on a side, and how much it would jostle the entities there."""
+    clutter, level = 0.0, _level(tied)
+    for other in side:
+        apart = level - _level(other)
+        crossings = sum((own.y - row.y) * apart < 0 for own in tied for row in other)
+        clutter += crossings + 3 * (abs(apart) < NODE) + 1 / (1 + abs(apart))
+    return clutter
 
 
 def _stack_entities(side: Sequence[Sequence[Row]], x: int) -> list[Box]:
-    """Put each entity level with its rows, or as little lower as leaves room, and draw its lines."""
+    """Put each entity at its level, or as little lower as leaves room, and draw its lines."""
     start, end = (MIDDLE, x + BOX) if x < MIDDLE else (MIDDLE + BOX, x)
     boxes, free = [], 1
     for tied in sorted(side, key=_level):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rashomon.result import Claim, Conflict, Result, Span, Statement
 from rashomon.write.report.documents import Documents, Excerpt
-from rashomon.write.wording import count, listed, name
+from rashomon.write.wording import clause, count, listed
 
 STATEMENTS_SHOWN = 8
 SPANS_SHOWN = 2
@@ -88,7 +88,7 @@ class Entry:
         """The other names under which sources know the filler."""
         filler = self.claim.filler
         names = {each.casefold(): each for mention in filler.mentions for each in mention.names}
-        names.pop(name(filler).casefold(), None)
+        names.pop(filler.name.casefold(), None)
         return listed(list(names.values()), ALIASES_NAMED) if filler.kind == "entity" else ""
 
     def holders(self, accounts: int) -> str:
@@ -104,6 +104,7 @@ class Ledger:
 
     def __init__(self, result: Result, documents: Documents) -> None:
         self._documents = documents
+        self._telling = [source for hypothesis in result.hypotheses for source in hypothesis.sources if source]
         self._entries: dict[str, Entry] = {}
         self._cited: dict[str, Entry] = {}
         for hypothesis in result.hypotheses:
@@ -122,8 +123,9 @@ class Ledger:
             yield from pending
 
     def sources(self) -> list[str]:
-        """Every source that asserts or denies a claim of some account."""
-        return _sources(each for entry in self._entries.values() for each in entry.statements + entry.denials)
+        """Every source that tells an account, or asserts or denies a claim of one."""
+        stating = _sources(each for entry in self._entries.values() for each in entry.statements + entry.denials)
+        return list(dict.fromkeys([*stating, *self._telling]))
 
     def rivals(self, entry: Entry) -> list[tuple[Entry, str]]:
         """The claims that cannot stand beside this one, each with the reason, the best attested first."""
@@ -131,11 +133,12 @@ class Ledger:
         return sorted(known, key=lambda rival: -len(rival[0].statements))
 
     def tally(self, claims: Sequence[Claim]) -> tuple[int, int]:
-        """Count the sources for these claims, and those that deny one or state only a rival."""
-        entries = [self._entries[claim.id] for claim in claims]
-        stating = {each.source or each.id for entry in entries for each in entry.statements}
-        denying = {each.source or each.id for entry in entries for each in entry.denials}
-        rivalling = {source for entry in entries for rival, _ in self.rivals(entry) for source in rival.sources}
+        """Count the sources for a clause's weaker main claim, and those that deny it or state only a rival."""
+        main = [self._entries[piece.claim.id] for piece in clause(claims) if piece.claim][:2]
+        entry = min(main, key=lambda entry: len(entry.statements))
+        stating = {each.source or each.id for each in entry.statements}
+        denying = {each.source or each.id for each in entry.denials}
+        rivalling = {source for rival, _ in self.rivals(entry) for source in rival.sources}
         return len(stating), len(denying | (rivalling - stating))
 
     def quote(self, statements: Sequence[Statement]) -> tuple[list[Quotation], str]:

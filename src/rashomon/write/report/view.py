@@ -1,13 +1,16 @@
 """What the report shows of a result, and how much of it. The templates only arrange this."""
 
+import re
+from calendar import monthrange
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from urllib.parse import unquote
 
 from rashomon import __version__
 from rashomon.decisions import Decision, Trust, Verdict
-from rashomon.result import Claim, Hypothesis, Result, Time
+from rashomon.result import Claim, Group, Hypothesis, Mention, Result, Time
 from rashomon.write import prose
 from rashomon.write.points import find_points, open_edges, parts_of
 from rashomon.write.report.documents import Documents
@@ -73,6 +76,7 @@ class View:
         headlines = prose.headlines(result, points)
         self.accounts = [self._account(each, headlines[each.rank]) for each in result.hypotheses]
         first = result.hypotheses[0].claims if result.hypotheses else ()
+        self.nameless = any(claim.filler.kind == "entity" and not claim.filler.name for claim in first)
         self.agreed = _worth_saying(by_subject(claim for claim in first if claim.id in self.common))
 
     def notes(self) -> list[str]:
@@ -115,27 +119,41 @@ def mention_names(result: Result) -> dict[str, str]:
     """What to call each mention that the accounts hold, by its IRI."""
     groups = {id(g): g for h in result.hypotheses for claim in h.claims for g in (claim.subject, claim.filler)}
     return {
-        mention.iri: mention.names[0] if mention.names and group.kind == "entity" and position else name(group)
+        mention.iri: _called(mention, group) if position and group.kind == "entity" else name(group)
         for group in groups.values()
         for position, mention in enumerate(group.mentions)
     }
 
 
+def _called(mention: Mention, group: Group) -> str:
+    called = mention.names[0] if mention.names else name(group)
+    return f"{called} (in {mention.spans[0].document})" if mention.spans else called
+
+
 def describe(decision: Decision, names: dict[str, str]) -> str:
-    """Say a decision in words. A mention that `names` lacks goes by its IRI."""
+    """Say a decision in words. A mention that `names` lacks goes by the end of its IRI."""
     if isinstance(decision, Trust):
         trusted = f"Trusted {decision.source} at {decision.weight:.0%}"
         return trusted if decision.weight else f"Dropped {decision.source}"
     if isinstance(decision, Verdict):
-        subject, filler = (names.get(iri, iri) for iri in (decision.subject, decision.filler))
+        subject, filler = (names.get(iri) or _tail(iri) for iri in (decision.subject, decision.filler))
         return f"{'Accepted' if decision.accept else 'Rejected'} {filler} as {words(decision.role)} in {subject}"
-    first, second = (names.get(iri, iri) for iri in (decision.first, decision.second))
+    first, second = (names.get(iri) or _tail(iri) for iri in (decision.first, decision.second))
     return f"Joined {first} and {second}" if decision.same else f"Split {second} from {first}"
+
+
+def _tail(iri: str) -> str:
+    return unquote(re.split("[/#]", iri)[-1]) or iri
 
 
 def when(time: Time) -> str:
     """Word the bounds of an event. Empty if it has none."""
     start, end = time.start_after, time.end_before
+    if start and end and start.day == 1 and start.year == end.year and end.day == monthrange(end.year, end.month)[1]:
+        if start.month == end.month:
+            return f"{start:%B} {start.year}"
+        if (start.month, end.month) == (1, 12):
+            return str(start.year)
     if start and end:
         return _day(start) if start == end else f"Between {_day(start)} and {_day(end)}"
     if start and start == time.start_before:
