@@ -18,7 +18,7 @@ from rashomon.networks.expansion import describe
 from rashomon.networks.features import Layout
 from rashomon.networks.words import Words
 
-VALIDATION_DRAWS = 2  # of a target and a state, for each validation salad
+CALIBRATION_DRAWS = 2  # of a target and a state, for each validation salad
 
 
 class Course(Protocol):
@@ -35,7 +35,7 @@ class Course(Protocol):
     def attempt(self, examples: Sequence[Any], rng: Generator, salads_seen: int | None) -> tuple[Tensor, float]:
         """Return the loss and score of a batch. `salads_seen` is None in validation, where no teacher helps."""
 
-    def finish(self, validation: Sequence[Any]) -> dict[str, Part]:
+    def finish(self, validation: Sequence[Salad]) -> dict[str, Part]:
         """Make the trained network ready for use, and return its parts for export."""
 
 
@@ -55,11 +55,12 @@ class CoherenceCourse:
         loss = coherence.loss(self.network, coherence.collate(examples, rng, self._device))
         return loss, -loss.item()
 
-    def finish(self, validation: Sequence[Any]) -> dict[str, Part]:
+    def finish(self, validation: Sequence[Salad]) -> dict[str, Part]:
         rng = np.random.default_rng(0)
-        batches = batched(list(validation) * VALIDATION_DRAWS, rng)
+        examples = [self.example(salad) for salad in validation]
+        batches = batched(examples * CALIBRATION_DRAWS, rng)
         coherence.calibrate(self.network, [coherence.collate(batch, rng, self._device) for batch in batches])
-        example = max(validation, key=len)
+        example = max(examples, key=len)
         seed = marked(example.salad.seeds[0], len(example.layout.block))
         axes = ["claims -", "- claims", "claims", "- blocks blocks -", "- blocks", "claims", "groups"]
         return {"network": Part(self.network, example.layout.inputs(seed, seed), axes)}
@@ -84,18 +85,18 @@ class GcnCourse:
         loss, precision = gcn.expand(self.network, examples, rng, forcing, self._settings.forcing == "random-gold")
         return loss, precision.item()
 
-    def finish(self, validation: Sequence[Any]) -> dict[str, Part]:
+    def finish(self, validation: Sequence[Salad]) -> dict[str, Part]:
         def zeros(*shapes: tuple[int, int]) -> list[np.ndarray]:
             return [np.zeros(shape, dtype=np.float32) for shape in shapes]
 
         network, width = self.network, self._width
-        story = describe(validation[0].salad.story, self._words)
-        step = zeros((5, width), (5, 2), (2, width), (5, 3), (3, width))
+        story = describe(validation[0].story, self._words)
+        step = zeros((5, width), (2, 5), (2, width), (3, 5), (3, width))
         return {
             "encoder": Part(network.encoder, story, ["groups -", "groups -", "claims -", "- claims"]),
             "to_claims": Part(network.to_claims, zeros((5, width), (2, width)), ["claims -", "held -"]),
             "to_groups": Part(network.to_groups, zeros((5, width), (2, width)), ["claims -", "held -"]),
-            "chooser": Part(network.chooser, step, ["near -", "near claims", "claims -", "near groups", "groups -"]),
+            "chooser": Part(network.chooser, step, ["near -", "claims near", "claims -", "groups near", "groups -"]),
         }
 
 

@@ -10,7 +10,7 @@ from rashomon.networks.words import Singles, unit
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"  # sentence-transformers/all-MiniLM-L6-v2, as ONNX
 WIDTH = 128
-HALF_WEIGHT_RANK = 100  # the piece of this rank in frequency counts half as much as a rare one
+HALF_WEIGHT_RANK = 1000  # the piece of this rank in frequency counts half as much as a rare one
 
 
 def distil(out: Path) -> None:

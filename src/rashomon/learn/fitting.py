@@ -15,11 +15,11 @@ from rashomon.errors import InputError
 from rashomon.learn.batches import batched
 from rashomon.learn.courses import Course
 from rashomon.learn.files import replacing
-from rashomon.learn.settings import Settings
+from rashomon.learn.settings import RATES, Settings
 
 VERSION = 1
-ROUND = 150  # batches between validations
-PATIENCE = 2  # rounds without a better score, after which the rate falls
+ROUND = 100  # batches between validations
+PATIENCE = 3  # rounds without a better score, after which the rate falls
 FALLS = 3  # a stage ends when the rate would fall for this time
 FALL = 0.4
 
@@ -32,6 +32,10 @@ class Round:
     salads: int  # seen so far
     training: float
     validation: float
+
+    def __str__(self) -> str:
+        scores = f"training {self.training:.3f}, validation {self.validation:.3f}"
+        return f"stage {self.stage + 1}, {self.salads:,} salads: {scores}"
 
 
 @dataclass
@@ -100,9 +104,8 @@ def fit(
         if scores:
             state = {int(key): value for key, value in checkpoint.tensors.items() if key.isdigit()}
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
-        # Only the last stage has to settle; an earlier one has done its work at the first fall.
-        while len(scores) < settings.most_rounds and falls(scores) < (FALLS if stage == len(stages) - 1 else 1):
-            optimiser.param_groups[0]["lr"] = settings.rate * FALL ** falls(scores)
+        while len(scores) < settings.most_rounds and not _is_over(scores, last=stage == len(stages) - 1):
+            optimiser.param_groups[0]["lr"] = RATES[settings.network] * FALL ** falls(scores)
             rng = np.random.default_rng([settings.seed, len(curve)])
             seen, training = _round(course, stages[stage], optimiser, rng, curve[-1].salads if curve else 0)
             scores.append(_validate(course, validation))
@@ -114,6 +117,11 @@ def fit(
             after_round()
     network.load_state_dict(checkpoint.tensors["best"])
     network.eval()
+
+
+def _is_over(scores: list[float], *, last: bool) -> bool:
+    """Only the last stage has to settle. An earlier one has done its work once a round brings nothing."""
+    return falls(scores) >= FALLS if last else scores != sorted(set(scores))
 
 
 def _round(

@@ -72,10 +72,10 @@ class Affinity(nn.Module):
         self.probe = None if bilinear else nn.Parameter(torch.randn(width) / width**0.5)
 
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
-        """Score (..., claims, width) against (..., held, width), giving (..., claims, held)."""
+        """Score (..., claims, width) against (..., held, width), giving (..., held, claims)."""
         if self.probe is None:
-            return queries @ keys.transpose(-1, -2) / queries.shape[-1] ** 0.5
-        return torch.tanh(queries.unsqueeze(-2) + keys.unsqueeze(-3)) @ self.probe
+            return keys @ queries.mT / queries.shape[-1] ** 0.5
+        return (queries.unsqueeze(-3) + keys.unsqueeze(-2)).tanh_() @ self.probe
 
 
 class Chooser(nn.Module):
@@ -87,13 +87,14 @@ class Chooser(nn.Module):
 
     def forward(self, own: Tensor, to_claims: Tensor, claims: Tensor, to_groups: Tensor, groups: Tensor) -> Tensor:
         """Take the candidates' affinities to the held claims and groups, and the values of those."""
-        return torch.tanh(own + to_claims.softmax(-1) @ claims + to_groups.softmax(-1) @ groups) @ self.probe
+        attention = torch.cat([to_claims.softmax(-2), to_groups.softmax(-2)], dim=-2)
+        return (own + attention.mT @ torch.cat([claims, groups], dim=-2)).tanh_() @ self.probe
 
 
 class Gcn(nn.Module):
     """The four parts, each of which is exported alone so that a step computes only what it changes."""
 
-    def __init__(self, words: int, width: int, *, bilinear: bool = False, dropout: float = 0.1) -> None:
+    def __init__(self, words: int, width: int, *, bilinear: bool, dropout: float) -> None:
         super().__init__()
         self.encoder = Encoder(words, width, dropout)
         self.to_claims, self.to_groups = Affinity(width, bilinear), Affinity(width, bilinear)
@@ -117,7 +118,7 @@ class _Memory:
     def __init__(self, affinity: Affinity, queries: Tensor, keys: Tensor, values: Tensor, first: Tensor) -> None:
         self._affinity, self._queries, self._items = affinity, queries, torch.cat([keys, values], dim=-1)
         self.held = torch.zeros_like(first)
-        self.affinities, self.values = queries[:, :, :0], values[:, :0]
+        self.affinities, self.values = queries.mT[:, :0], values[:, :0]
         self.add(first)
 
     def add(self, members: Tensor) -> None:
@@ -126,8 +127,8 @@ class _Memory:
         real, places = new.float().topk(int(new.sum(dim=1).max()), dim=1)
         items = self._items.gather(1, places[:, :, None].expand(-1, -1, self._items.shape[2]))
         keys, values = items.chunk(2, dim=-1)
-        affinities = self._affinity(self._queries, keys) + BARRED * (1 - real[:, None])
-        self.affinities = torch.cat([self.affinities, affinities], dim=2)
+        affinities = self._affinity(self._queries, keys) + BARRED * (1 - real[:, :, None])
+        self.affinities = torch.cat([self.affinities, affinities], dim=1)
         self.values = torch.cat([self.values, values], dim=1)
 
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from rashomon.focus.reading import Floats, Ints
 from rashomon.learn.salads import Salad
 from rashomon.networks.blocks import Bools, blocks, frontier, marked, touched
-from rashomon.networks.words import Words, unit
+from rashomon.networks.words import Words, centred, unit
 
 MOST_STEPS = 25
 BINS = 10
@@ -86,7 +86,7 @@ def rule(salad: Salad, words: Words) -> Scorer:
     """Finish the blocks that are begun, then take the block whose names are most like the hypothesis's."""
     story = salad.story
     block = blocks(story, salad.merged)
-    names = words.embed(story.names) * ~salad.merged[:, None]
+    names = centred(words.embed(story.names) * ~salad.merged[:, None])
     centres = unit(np.array([touched(story, block == number) @ names for number in range(block.max() + 1)]))
 
     def scores(held: Ints) -> Floats:

@@ -8,6 +8,7 @@ NETWORKS = ("coherence", "gcn")
 ATTENTIONS = ("concatenative", "bilinear")
 FORCINGS = ("none", "fixed", "annealed", "random-gold")
 WIDTHS = {"coherence": 32, "gcn": 64}
+RATES = {"coherence": 0.003, "gcn": 0.001}  # Adam's, at the start of a stage
 MOST_WIDTH = 300
 
 
@@ -19,9 +20,8 @@ class Settings:
     width: int | None = None  # None for the network's own in WIDTHS
     attention: str = "concatenative"
     forcing: str = "annealed"
-    dropout: float = 0.1
+    dropout: float = 0.0
     text: bool = True
-    rate: float = 0.003
     most_rounds: int = 200  # of each stage; it ends sooner once validation stops improving
     seed: int = 0
 

@@ -7,7 +7,7 @@ import numpy as np
 from rashomon.focus.reading import Floats, Ints, Story
 from rashomon.networks.blocks import frontier, marked, touched
 from rashomon.networks.model import Run, open_model
-from rashomon.networks.words import Singles, Words
+from rashomon.networks.words import Singles, Words, unit
 
 KINDS = ("entity", "event", "relation")
 LOUDNESS = 4  # brings the parts of unit word vectors near the scale that torch's initial weights expect
@@ -16,8 +16,8 @@ LOUDNESS = 4  # brings the parts of unit word vectors near the scale that torch'
 def describe(story: Story, words: Words) -> tuple[Singles, Singles, Singles, Ints]:
     """Return the encoder's inputs: per group its kind and name, and its type; per claim its label, and its ends."""
     kinds = np.array(story.kinds)[:, None] == np.array(KINDS)
-    types = words.embed(story.types) * LOUDNESS
-    labels = (types[story.subject] + words.embed(story.roles) * LOUDNESS) / 2
+    types = unit(words.embed(story.types)) * LOUDNESS
+    labels = (types[story.subject] + unit(words.embed(story.roles)) * LOUDNESS) / 2
     return (
         np.hstack([words.embed(story.names) * LOUDNESS, kinds]),
         types,
@@ -34,11 +34,11 @@ class _Attention:
         self._columns: dict[int, Singles] = {}
 
     def between(self, candidates: Ints, held: Ints) -> tuple[Singles, Singles]:
-        """Return the affinities (candidates, held) and the values of the held."""
+        """Return the affinities (held, candidates) and the values of the held."""
         for member in held.tolist():
             if member not in self._columns:
-                self._columns[member] = self._run(self._queries, self._keys[member, None])[0][:, 0]
-        return np.array([self._columns[member] for member in held.tolist()])[:, candidates].T, self._values[held]
+                self._columns[member] = self._run(self._queries, self._keys[member, None])[0][0]
+        return np.array([self._columns[member] for member in held.tolist()])[:, candidates], self._values[held]
 
 
 class Expansion:

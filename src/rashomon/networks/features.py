@@ -6,10 +6,10 @@ import numpy as np
 
 from rashomon.focus.reading import Ints, Story
 from rashomon.networks.blocks import Bools, blocks, frontier, touched
-from rashomon.networks.words import Singles, Words, unit
+from rashomon.networks.words import Singles, Words, centred, unit
 
-CLAIM_FEATURES = 46
-PAIR_FEATURES = 21
+CLAIM_FEATURES = 47
+PAIR_FEATURES = 23
 SAME_TEXT = 0.97  # a cosine above which two texts count as one
 
 
@@ -43,7 +43,7 @@ class Layout:
         # A merged group's name says nothing on which of the stories that meet there a claim is from.
         own_names = names * ~merged[:, None]
         labels = unit(types[story.subject] + roles)
-        self._texts = np.stack([unit(own_names[self.ends].sum(axis=0)), labels]).astype(np.float16)
+        self._texts = np.stack([unit(centred(own_names)[self.ends].sum(axis=0)), labels]).astype(np.float16)
         touches = np.zeros((len(self.sizes), len(merged)), dtype=np.float32)
         np.add.at(touches, (self.block, self.ends), 1)
         self._claims = self._describe_claims(names, touches)
@@ -90,11 +90,13 @@ class Layout:
         story, merged = self.story, self.merged
         is_relation = np.array([kind == "relation" for kind in story.kinds])
         meetings = np.minimum(touches[:, merged], 1)
+        rarity = np.linalg.norm(names, axis=1)
         columns = [
             *merged[self.ends],
             *self._entity[self.ends],
             *is_relation[self.ends],
-            *names.any(axis=1)[self.ends],
+            *rarity[self.ends],
+            np.log1p((touches > 0) @ (rarity * ~merged))[self.block] / 2,
             *np.array([bool(label) for label in story.types])[self.ends],
             *np.log(self.degree)[self.ends] / 2,
             *np.log(touches[self.block, self.ends]) / 2,
@@ -113,11 +115,11 @@ class Layout:
         """For each two blocks, how alike their entities, their events and their types are."""
         inside = (touches > 0) & ~self.merged
         kinds_of_text = names * self._entity[:, None], names * ~self._entity[:, None], types * ~self._entity[:, None]
-        everything = unit(inside @ names)
-        features = [everything @ everything.T * 2]
+        wholes = unit(inside @ np.stack([names, centred(names), centred(types * ~self.merged[:, None])]))
+        features = list(wholes @ wholes.transpose(0, 2, 1) * 2)
         for vectors in kinds_of_text:
             block, group = np.nonzero(inside & vectors.any(axis=1))
-            features += _likeness(vectors[group], block, len(self.sizes))
+            features += _likeness(centred(vectors[group]), block, len(self.sizes))
         return features
 
     def _compare_meetings(self, labels: Singles, touches: Singles) -> list[Any]:
@@ -145,7 +147,10 @@ def _likeness(vectors: Singles, block: Ints, count: int) -> list[Any]:
     if len(block):
         present, starts, sizes = np.unique(block, return_index=True, return_counts=True)
         centres = unit(np.add.reduceat(vectors, starts))
-        best = np.maximum.reduceat(vectors @ vectors.T, starts)  # (blocks, texts): each text's nearest in each block
+        directions = unit(vectors)
+        best = np.maximum.reduceat(
+            directions @ directions.T, starts
+        )  # (blocks, texts): each text's nearest in each block
         mean_best = np.add.reduceat(best, starts, axis=1) / sizes
         features[:, present[:, None], present] = [
             centres @ centres.T * 2,

@@ -46,7 +46,7 @@ class Model:
 
 
 def open_model(folder: str | Path | None = None) -> Model:
-    """Open the model that `rashomon train` wrote to `folder`, or the shipped one. It is loaded once until it changes."""
+    """Open the model that `rashomon train` wrote to `folder`, or the shipped one. It loads once until it changes."""
     manifest = (SHIPPED if folder is None else Path(folder).absolute()) / MANIFEST
     if not manifest.is_file():
         raise InputError(f"{manifest.parent} is not a model: it has no {MANIFEST}. Give the --out of rashomon train.")

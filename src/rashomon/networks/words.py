@@ -22,6 +22,13 @@ def unit(vectors: Singles) -> Singles:
     return scaled
 
 
+def centred(vectors: Singles) -> Singles:
+    """Take from the rows that have text what they have in common, so that their differences stand out."""
+    present = vectors.any(axis=1, keepdims=True)
+    moved: Singles = (vectors - vectors.sum(axis=0) / (int(present.sum()) + 1)) * present
+    return moved
+
+
 def split(text: str) -> list[str]:
     """Return lower-case ASCII words. Labels split at capitals and lose a sense number: "shoot.02" gives "shoot"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z]|\.\d+$)(\.\d+$)?", " ", anyascii(text[:LONGEST_TEXT]))
@@ -40,12 +47,13 @@ class Words:
         self._vector = lru_cache(maxsize=100_000)(self._look_up)
 
     def embed(self, texts: Sequence[str]) -> Singles:
-        """Return a unit vector for each text, and zeros for one without words: (texts, width)."""
+        """Return (texts, width). A vector has length 1, less if its words are common, and 0 if there are none."""
         return np.array([self._vector(text) for text in texts], dtype=np.float32).reshape(len(texts), self.width)
 
     def _look_up(self, text: str) -> Singles:
         rows = [row for word in split(text) for row in self._pieces(word)]
-        return unit(self._weights[rows] @ self._directions[rows])
+        vector: Singles = self._weights[rows] @ self._directions[rows]
+        return vector / max(float(np.linalg.norm(vector)), 1)
 
     def _pieces(self, word: str) -> list[int]:
         """Cut off the longest known piece, again and again. Every letter and digit is a piece, so this ends."""
