@@ -6,6 +6,9 @@ Each split fits on 70% of the sources. For each left-out source that speaks of t
 choose a hypothesis, and the rest of that hypothesis predicts the other half. Claims are compared through the input's
 own clusters, so that no method is scored by its own identity choices, and only those claims count that some fitting
 source makes too, since nothing could predict the others.
+
+F1 favours a story as short as a report. R-precision does not depend on size: it takes as many of the story's most
+important claims as were hidden, and gives the share of them that are right.
 """
 
 import argparse
@@ -32,6 +35,7 @@ HALVINGS = 5
 CONSENSUS_SIZES = (3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200)
 
 Claim = tuple[str, str, str]
+Story = list[Claim]  # the most important first
 Trial = tuple[set[Claim], set[Claim]]  # the shown half and the hidden half
 
 
@@ -68,16 +72,16 @@ def topical_sources(graph: Graph, need: Need, corpus: Corpus) -> set[str]:
     return {source for source, claims in corpus.claims.items() if any(claim[0] == event for claim in claims)}
 
 
-def fit(graph: Graph, need: Need, corpus: Corpus, method: str, left_out: list[str]) -> list[set[Claim]]:
+def fit(graph: Graph, need: Need, corpus: Corpus, method: str, left_out: list[str]) -> list[Story]:
     decisions = [rashomon.Trust(source, 0) for source in left_out]
     try:
         hypotheses = rashomon.generate(graph, need, method=method, decisions=decisions).hypotheses
     except NoAnswerError:
-        return [set()]
+        return [[]]
     stories = [[statement for claim in each.claims for statement in claim.statements] for each in hypotheses]
     if any(statement.source in left_out for story in stories for statement in story):
         sys.exit(f"{method} cites a source that was left out, so the measure would be void.")
-    return [set(map(corpus.claim, story)) for story in stories]
+    return [list(dict.fromkeys(map(corpus.claim, story))) for story in stories]
 
 
 def halve(claims: set[Claim], rng: Random) -> Trial:
@@ -89,14 +93,22 @@ def f1(first: set[Claim], second: set[Claim]) -> float:
     return 2 * len(first & second) / (len(first) + len(second))
 
 
-def predict(stories: list[set[Claim]], trials: list[Trial]) -> dict[str, float]:
+def predict(stories: list[Story], trials: list[Trial]) -> dict[str, float]:
     rows = []
     for shown, hidden in trials:
-        chosen = max(stories, key=lambda story: f1(story, shown))  # of equals, the first in rank
-        guess = chosen - shown
-        right = len(guess & hidden)
-        rows.append((f1(guess, hidden), right / max(len(guess), 1), right / len(hidden), len(chosen)))
-    return dict(zip(("F1", "precision", "recall", "claims"), map(mean, zip(*rows, strict=True)), strict=True))
+        chosen = max(stories, key=lambda story: f1(set(story), shown))  # of equals, the first in rank
+        guess = [claim for claim in chosen if claim not in shown]
+        right = len(hidden.intersection(guess))
+        rows.append(
+            {
+                "claims": len(chosen),
+                "precision": right / max(len(guess), 1),
+                "recall": right / len(hidden),
+                "R-precision": len(hidden.intersection(guess[: len(hidden)])) / len(hidden),
+                "F1": f1(set(guess), hidden),
+            }
+        )
+    return {name: mean(row[name] for row in rows) for name in rows[0]}
 
 
 def split(
@@ -116,8 +128,8 @@ def split(
     votes = Counter(claim for source in fitted & topical for claim in corpus.claims[source])
     ranked = sorted(votes, key=lambda claim: (-votes[claim], claim))
     first = scores[methods[0]]
-    scores[f"consensus, as large as {methods[0]}"] = predict([set(ranked[: round(first["claims"])])], trials)
-    scores |= {f"consensus of {size}": predict([set(ranked[:size])], trials) for size in CONSENSUS_SIZES}
+    scores[f"consensus, as large as {methods[0]}"] = predict([ranked[: round(first["claims"])]], trials)
+    scores |= {f"consensus of {size}": predict([ranked[:size]], trials) for size in CONSENSUS_SIZES}
     for name, figures in scores.items():
         yield {"method": name, **figures, "gap": figures["F1"] - first["F1"]}
 
@@ -126,8 +138,8 @@ def summarise(runs: pl.DataFrame) -> pl.DataFrame:
     """Of the consensus stories of fixed sizes only the best is shown, which gives that baseline hindsight."""
     table = runs.group_by("method", maintain_order=True).agg(
         pl.len().alias("splits"),
-        pl.col("claims", "precision", "recall", "F1").mean(),
-        (pl.col("F1").std() / pl.len().sqrt()).alias("F1's standard error"),
+        pl.col("claims", "precision", "recall", "R-precision", "F1").mean(),
+        (pl.col("R-precision", "F1").std() / pl.len().sqrt()).name.suffix("'s standard error"),
         pl.col("gap").mean().alias("F1 less the first row's"),
         (pl.col("gap").std() / pl.len().sqrt()).alias("its standard error"),
     )
