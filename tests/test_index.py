@@ -19,6 +19,7 @@ from rashomon.errors import InputError, OutputError
 from rashomon.graph import build
 from rashomon.graph.build import build_index, open_graph
 from rashomon.graph.tables import KEYS, SCHEMAS
+from rashomon.write.files import publish
 
 CLAIMS = "source,event,event_type,role,filler\nHerald,raid,Attack,Attacker,Blue Guard\n"
 
@@ -62,7 +63,13 @@ def test_a_folder_gives_its_graphs_and_tables_and_counts_the_rest(tmp_path, kb):
     (tmp_path / "notes.txt").write_text("notes")
     graph = open_graph(tmp_path, kb)
     assert graph.counts["edges"] == 7
-    assert graph.problems == {"files in a folder that are not graphs": 3}
+    assert graph.problems == {"files in a folder that are not graphs, or are our own output": 3}
+
+
+def test_earlier_output_in_a_folder_is_input_only_if_it_stands_alone(tmp_path, kb):
+    publish(tmp_path / "out", [("run/H001.ttl", (PREFIXES + NODES + attacker()).encode())])
+    assert open_graph(tmp_path).counts["edges"] == 6
+    assert open_graph(tmp_path / "out").counts["edges"] == 1
 
 
 def test_a_faulty_claims_table_in_a_folder_is_not_passed_over(tmp_path, kb):
@@ -140,6 +147,7 @@ def test_a_full_disk_leaves_the_earlier_index_and_nothing_else(tmp_path, kb, mon
         return real_open(path, mode, *args, **kwargs)
 
     kb.write_text(story(3))
+    monkeypatch.setattr(build, "PART", 2000)
     monkeypatch.setattr(Path, "open", failing_open)
     with pytest.raises(OutputError, match="No space left"):
         build_index(kb, tmp_path / "index")

@@ -19,12 +19,7 @@ from rashomon.errors import InputError, RashomonError
 
 T = TypeVar("T")
 
-# Each worker keeps to one thread, and holds on to freed memory for a while: fresh pages are slow to get.
-_SETTINGS = {
-    **dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
-    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-}
+_ONE_THREAD = dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 class Workers(Executor):
@@ -71,7 +66,7 @@ class _Pool(Workers):
     def __init__(self, count: int) -> None:
         self.count = count
         command = [sys.executable, "-P", "-m", __name__]
-        environment = os.environ | _SETTINGS | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         # In sessions of their own they do not hear Ctrl-C. This process does, and ends them.
         self._processes = [
             subprocess.Popen(

@@ -25,7 +25,7 @@ Progress = Callable[[str, float], None]
 
 # All in bytes of Turtle. Pieces and parts bound the memory of a worker.
 PARALLEL_FROM = 24 << 20
-SMALLEST_PIECE = 4 << 20
+SMALLEST_PIECE = 8 << 20
 LARGEST_PIECE = 48 << 20
 PART = 256 << 20
 
@@ -82,7 +82,8 @@ class _Build:
 
     def __init__(self, scratch: Path, size: int, workers: Workers, progress: Progress) -> None:
         self._size, self._workers, self._progress = size, workers, progress
-        self._post = Post(scratch, parts=workers.count * max(1, math.ceil(size / PART / workers.count)))
+        parts = workers.count * max(1, math.ceil(size / PART / workers.count))
+        self._post = Post(scratch, parts, memory={} if parts == 1 and type(workers) is Workers else None)
         self._done = Receipt()
 
     def run(self, sources: Sources) -> Path:
@@ -135,7 +136,7 @@ class _Build:
             self._progress("Joining", (number + (part + 1) / parts) / steps)
         for channel in self._done.taken & self._done.sent.keys():
             for name in self._done.sent.pop(channel):
-                (self._post.folder / name).unlink()
+                self._post.discard(name)
 
 
 def _name(files: list[Path]) -> str:

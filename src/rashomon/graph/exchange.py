@@ -43,6 +43,7 @@ class Post:
     part: int = 0
     inbox: dict[str, list[str]] = field(default_factory=dict)
     receipt: Receipt = field(default_factory=Receipt)
+    memory: dict[str, pl.DataFrame] | None = None  # stands in for the files, where one process does the only part
     polars: str = pl.__version__
 
     def __setstate__(self, state: dict[str, object]) -> None:
@@ -56,11 +57,11 @@ class Post:
 
     def send(self, channel: str, rows: pl.DataFrame, *, to: str | pl.Series) -> None:
         """Send each row to the home of its id in the column `to`, or to the part that a series gives for it."""
+        if self.parts == 1:
+            self.keep(channel, rows)
+            return
         homes = (self.homes(rows[to]) if isinstance(to, str) else to).to_numpy()
-        sizes = np.bincount(homes, minlength=self.parts)
-        if sizes.max() < len(rows):
-            rows = rows[np.argsort(homes, kind="stable")]
-        self._write(channel, rows, sizes.tolist())
+        self._write(channel, rows[np.argsort(homes, kind="stable")], np.bincount(homes, minlength=self.parts).tolist())
 
     def keep(self, channel: str, rows: pl.DataFrame) -> None:
         """Send rows to a later step of this same part."""
@@ -68,6 +69,8 @@ class Post:
 
     def peek(self, channel: str) -> pl.DataFrame:
         """Return the rows that were sent to this part."""
+        if self.memory is not None:
+            return pl.concat([self.memory[name] for name in self.inbox[channel]], how="diagonal", rechunk=True)
         frames: list[pl.DataFrame] = []
         for name in self.inbox[channel]:
             with (self.folder / name).open("rb", buffering=0) as file:
@@ -90,6 +93,13 @@ class Post:
         self.receipt.sent[channel].append(name)
         return self.folder / name
 
+    def discard(self, name: str) -> None:
+        """Delete what was sent under a name."""
+        if self.memory is None:
+            (self.folder / name).unlink()
+        else:
+            del self.memory[name]
+
     def report(self, problem: str, count: int) -> None:
         """Count input that cannot be used as it stands."""
         if count:
@@ -101,13 +111,16 @@ class Post:
 
     def _write(self, channel: str, rows: pl.DataFrame, sizes: list[int]) -> None:
         """Write where the blocks begin, a block with the schema alone, and a block for each part."""
-        filled = rows.select(column.name for column in rows if column.null_count() < len(rows))
+        if self.memory is not None:
+            self.memory[self.new_file(channel).name] = rows
+            return
+        filled = pl.DataFrame([column for column in rows if column.null_count() < len(rows)])
         ends, start = [8 * (self.parts + 2)], 0
         with self.new_file(channel).open("wb") as file:
             file.seek(ends[0])
             ends.append(ends[-1] + file.write(rows.clear().write_ipc_stream(None).getbuffer()))
             for size in sizes:
-                block = filled.slice(start, size).write_ipc_stream(None).getbuffer() if size else b""
+                block = filled.slice(start, size).write_ipc_stream(None, compression="lz4").getbuffer() if size else b""
                 ends.append(ends[-1] + file.write(block))
                 start += size
             file.seek(0)

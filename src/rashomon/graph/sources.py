@@ -1,5 +1,6 @@
 """What the user names as a graph, sorted into AIF files, claims tables and indexes."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from rashomon.errors import InputError, suggest
 from rashomon.graph.store import KEY_FILE
 from rashomon.read import table, turtle_pieces
 from rashomon.read.table_files import Table, read_cells
+from rashomon.write.files import LEDGER
 
 Source = Table
 """A file, a folder, or a data frame of claims."""
@@ -67,18 +69,31 @@ def _holds_claims(file: Path) -> bool:
     return True
 
 
+def _graphs(files: Iterable[Path]) -> list[Path]:
+    return [file for file in files if _is_aif(file) or (_is_table(file) and _holds_claims(file))]
+
+
+def _listed(ledger: Path) -> list[Path]:
+    """Return the files that an earlier run wrote beside a ledger."""
+    try:
+        return [ledger.parent / name for name in json.loads(ledger.read_bytes())["files"]]
+    except (OSError, ValueError, LookupError, TypeError):
+        raise InputError(f"{ledger} is damaged, so earlier output cannot be told from input. Name the files.") from None
+
+
 def _files(path: Path, problems: Counter[str]) -> list[Path]:
     endings = ", ".join([*turtle_pieces.SUFFIXES, *table.SUFFIXES])
     if is_index(path):
         raise InputError(f"{path} is an index, which can only be opened alone. Name the files that it was built from.")
     if path.is_dir():
         everything = list(_walk(path))
-        visible = [file for file in everything if file.is_file() and not file.name.startswith((".", "~$"))]
-        graphs = [file for file in visible if _is_aif(file) or (_is_table(file) and _holds_claims(file))]
+        visible = {file for file in everything if file.is_file() and not file.name.startswith((".", "~$"))}
+        ours = {file for ledger in everything if ledger.name == LEDGER for file in _listed(ledger)}
+        graphs = _graphs(visible - ours) or list(filter(_is_aif, visible))  # our own output, only if nothing else
         if not graphs:
             raise InputError(f"The folder {path} holds no graph: no AIF and no claims table ({endings}).")
         if len(graphs) < len(everything):
-            problems["files in a folder that are not graphs"] += len(everything) - len(graphs)
+            problems["files in a folder that are not graphs, or are our own output"] += len(everything) - len(graphs)
         return graphs
     if not path.exists():
         neighbours = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []

@@ -46,7 +46,7 @@ def read_statements(post: Post) -> None:
     _send_types(post, statements.filter(is_type), cited.drop("weight"))
     _keep_edges(post, statements.filter(~is_type), cited.drop("weight", "alias"))
 
-    members = records(post, cluster=facts.ids("cluster"), mention=facts.ids("clusterMember"))
+    members = records(post, facts.ids("cluster", name="cluster"), facts.ids("clusterMember", name="mention"))
     post.report("memberships without a cluster or a member", len(members) - len(members.drop_nulls()))
     members = members.drop_nulls().join(confidences, on="node", how="left").drop("node")
     post.send("members", members.with_columns(pl.col("confidence").fill_null(1)), to="mention")
@@ -149,10 +149,13 @@ STEPS: tuple[Step, ...] = (
 
 def _statements(post: Post, facts: Facts) -> pl.DataFrame:
     """Return a row for each statement that has a subject, a predicate and an object."""
-    ends = {name: facts.of(name).select("node", pl.col("other").alias(name)) for name in ("subject", "object")}
-    rows = records(post, **ends, predicate=facts.texts("predicate"))
-    for name, term in (("iri", "statement"), ("subject_iri", "subject"), ("object_text", "object")):
-        rows = rows.join(facts.texts(term).unique("node", keep="last").rename({"text": name}), on="node", how="left")
+    rows = records(
+        post,
+        facts.of("subject").select("node", subject="other", subject_iri="text"),
+        facts.of("object").select("node", object="other", object_text="text"),
+        facts.texts("predicate", name="predicate"),
+        facts.texts("statement", name="iri"),
+    )
     whole = rows.drop_nulls()
     classes = facts.texts("class").group_by("node").min()
     direct = rows.filter(pl.col("predicate").is_null()).drop("predicate").drop_nulls().join(classes, on="node")

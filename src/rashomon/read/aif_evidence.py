@@ -6,6 +6,7 @@ from rashomon.graph.exchange import Post
 from rashomon.read import aif_times
 from rashomon.read.aif_facts import CORNERS, SPAN_KINDS, STANCES, TERMS, Facts, local_name, numbers, records, term_as
 
+_CITATIONS = ("justifiedBy", "informativeJustification", "containedJustification")
 _STANCE_OF = {stance.title(): rank for rank, stance in enumerate(STANCES) if rank} | {
     "Other": STANCES.index("irrealis")
 }
@@ -30,18 +31,12 @@ def send_parts(post: Post) -> None:
     found = post.take("leaves found").unique(maintain_order=True)
     leaves = post.take("pointers").select("node", "other").join(found, on="other", maintain_order="left")
     facts = Facts(post.take("evidence"), leaves)
-    confidences = _confidences(post, facts)
-    spans = _spans(post, facts).join(confidences, on="node", how="left")
+    confidences = read_confidences(post, facts)
+    spans = send_spans(post, facts, confidences)
     post.keep("confidences", confidences.join(spans, on="node", how="anti"))
     post.keep("stances", _stances(facts))
     post.keep("labels", facts.of("prefLabel").join(spans, on="node", how="anti"))
-
-    citations = facts.of("justifiedBy", "informativeJustification", "containedJustification")
-    post.keep("other citations", citations.join(spans, on="node", how="anti").drop("text"))
-    cited = citations.select("node", "term", owner="other").join(spans, on="node").drop("node")
-    within = pl.col("term") == TERMS["containedJustification"]
-    post.send("contained", cited.filter(within).drop("term"), to="owner")
-    _cite(post, "cited", cited.filter(~within).with_columns(weight="confidence"))
+    post.keep("other citations", facts.of(*_CITATIONS).join(spans, on="node", how="anti").drop("text"))
 
     links = facts.ids("link").join(facts.texts("linkTarget"), on="node").join(confidences, on="node", how="left")
     links = links.select(mention="other", target="text", confidence=pl.col("confidence").fill_null(1))
@@ -49,6 +44,16 @@ def send_parts(post: Post) -> None:
     post.send("node times", aif_times.times(post, post.take("bounds"), facts.ids("ldcTime")), to="mention")
     options = facts.ids("alternative").join(post.take("options"), on="node")
     post.send("excluded", options.select("edge", exclusion="other", alternative="node"), to="edge")
+
+
+def send_spans(post: Post, facts: Facts, confidences: pl.DataFrame) -> pl.DataFrame:
+    """Send each span to all that cite it, and return the spans."""
+    spans = _spans(post, facts).join(confidences, on="node", how="left")
+    cited = facts.of(*_CITATIONS).select("node", "term", owner="other").join(spans, on="node").drop("node")
+    within = pl.col("term") == TERMS["containedJustification"]
+    post.send("contained", cited.filter(within).drop("term"), to="owner")
+    _cite(post, "cited", cited.filter(~within).with_columns(weight="confidence"))
+    return spans
 
 
 def open_compounds(post: Post) -> None:
@@ -68,9 +73,9 @@ def _cite(post: Post, channel: str, spans: pl.DataFrame) -> None:
     post.send(channel, spans, to="owner")
 
 
-def _confidences(post: Post, facts: Facts) -> pl.DataFrame:
+def read_confidences(post: Post, facts: Facts) -> pl.DataFrame:
     """Return (node, confidence), the highest where there are several."""
-    values = numbers(post, facts.texts("confidenceValue"))
+    values = numbers(post, facts.texts("confidenceValue", name="number"))
     post.report(
         "confidences outside 0 to 1, read as the nearer of those", int((~values["number"].is_between(0, 1)).sum())
     )
@@ -87,14 +92,14 @@ def _stances(facts: Facts) -> pl.DataFrame:
 def _spans(post: Post, facts: Facts) -> pl.DataFrame:
     spans = records(
         post,
-        term=facts.of(*SPAN_KINDS).select("node", "term"),
-        document=facts.texts("sourceDocument"),
-        element=facts.texts("source"),
-        start=numbers(post, facts.texts("startOffset", "startTimestamp")),
-        end=numbers(post, facts.texts("endOffsetInclusive", "endTimestamp")),
-        frame=facts.texts("keyFrame", "shot"),
-        alias=facts.ids("ID"),
-        **{corner: numbers(post, facts.texts(term)) for term, corner in CORNERS.items()},
+        facts.of(*SPAN_KINDS).drop("other", "text"),
+        facts.texts("sourceDocument", name="document"),
+        facts.texts("source", name="element"),
+        facts.texts("keyFrame", "shot", name="frame"),
+        facts.ids("ID", name="alias"),
+        numbers(post, facts.texts("startOffset", "startTimestamp", name="start")),
+        numbers(post, facts.texts("endOffsetInclusive", "endTimestamp", name="end")),
+        *(numbers(post, facts.texts(term, name=corner)) for term, corner in CORNERS.items()),
     )
     spans = spans.filter(pl.any_horizontal(pl.col("term", "document", "element").is_not_null()))
     quotes = facts.texts("prefLabel").group_by("node").agg(quote=pl.col("text").min())

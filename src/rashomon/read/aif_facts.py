@@ -58,7 +58,7 @@ KEPT: dict[str, dict[str, list[str]]] = {
 }
 FORMS = {term: form for forms in KEPT.values() for form, terms in forms.items() for term in terms}
 TERMS = {term: code for code, term in enumerate(FORMS)}
-FACT = pl.Schema({"node": pl.UInt64, "term": pl.UInt8, "other": pl.UInt64, "text": pl.String})
+NO_FACTS = pl.DataFrame(schema={"node": pl.UInt64, "term": pl.UInt8, "other": pl.UInt64, "text": pl.String})
 
 BLANK = "urn:rashomon:blank:"
 """The start of the names that blank nodes are given. Their ids are odd, and those of IRIs even."""
@@ -71,21 +71,23 @@ class Facts:
     """The facts of one part, by term."""
 
     def __init__(self, *tables: pl.DataFrame) -> None:
-        rows = pl.concat([FACT.to_frame(), *tables], how="diagonal")
+        rows = pl.concat([NO_FACTS, *tables], how="diagonal")
         self._by_term = {code: part for (code,), part in rows.partition_by("term", as_dict=True).items()}
 
     def of(self, *terms: str) -> pl.DataFrame:
         """Return all facts with one of these terms."""
         found = [self._by_term[TERMS[term]] for term in terms if TERMS[term] in self._by_term]
-        return pl.concat(found) if found else FACT.to_frame()
+        return pl.concat(found) if found else NO_FACTS
 
-    def texts(self, *terms: str) -> pl.DataFrame:
-        """Return (node, text) for these terms."""
-        return self.of(*terms).drop("term", "other")
+    def texts(self, *terms: str, name: str = "text") -> pl.DataFrame:
+        """Return (node, text) for these terms, with the text under `name`."""
+        rows = self.of(*terms)
+        return rows["node"].to_frame().hstack([rows["text"].alias(name)])
 
-    def ids(self, *terms: str) -> pl.DataFrame:
-        """Return (node, other) for these terms."""
-        return self.of(*terms).drop("term", "text")
+    def ids(self, *terms: str, name: str = "other") -> pl.DataFrame:
+        """Return (node, other) for these terms, with the id under `name`."""
+        rows = self.of(*terms)
+        return rows["node"].to_frame().hstack([rows["other"].alias(name)])
 
 
 def term_as(words: dict[str, str]) -> pl.Expr:
@@ -93,26 +95,32 @@ def term_as(words: dict[str, str]) -> pl.Expr:
     return pl.lit(pl.Series([words.get(term) for term in TERMS], dtype=pl.String)).gather(pl.col("term"))
 
 
-def records(post: Post, **columns: pl.DataFrame) -> pl.DataFrame:
-    """Join tables of (node, value) into one row for each node. Of several values the last in the input is kept."""
-    nodes, rows = np.unique(np.concatenate([table["node"].to_numpy() for table in columns.values()]), False, True)
+def records(post: Post, *tables: pl.DataFrame) -> pl.DataFrame:
+    """Join tables of (node, value, ...) into one row for each node. Of several values the last in the input is kept."""
+    nodes, rows = np.unique(np.concatenate([table["node"].to_numpy() for table in tables]), return_inverse=True)
     record, start = [pl.Series("node", nodes)], 0
-    for name, table in columns.items():
+    for table in tables:
+        if table.is_empty():
+            record += table.clear(len(nodes)).get_columns()[1:]
+            continue
         values, places = table.to_series(1), rows[start : start + len(table)]
         start += len(table)
         chosen = np.full(len(nodes), len(table), np.uint32)
         chosen[places] = np.arange(len(table))
-        record.append(values.extend_constant(None, 1).gather(chosen).alias(name))
-        if np.count_nonzero(chosen < len(table)) < len(table):
-            clashes = record[-1].gather(places) != values
+        given = chosen < len(table)
+        record += table.gather(pl.Series(chosen).set(pl.Series(~given), None)).get_columns()[1:]
+        if np.count_nonzero(given) < len(table):
+            clashes = values.gather(chosen[places]) != values
             post.report("second values of a property that can have only one", int(clashes.sum()))
     return pl.DataFrame(record)
 
 
 def numbers(post: Post, texts: pl.DataFrame) -> pl.DataFrame:
     """Turn (node, text) into (node, number), without the texts that are no numbers."""
-    found = texts.select("node", number=pl.col("text").cast(pl.Float64, strict=False))
-    found = found.filter(pl.col("number").is_finite())
+    values = texts.to_series(1).cast(pl.Float64, strict=False)
+    found = texts["node"].to_frame().hstack([values])
+    if not np.isfinite(values.to_numpy()).all():
+        found = found.filter(values.is_finite())
     post.report("confidences, offsets or corners that are not numbers", len(texts) - len(found))
     return found
 

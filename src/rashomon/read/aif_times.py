@@ -10,7 +10,7 @@ _OPEN_YEARS = (1, 9999)
 
 def bounds(post: Post, facts: Facts) -> pl.DataFrame:
     """Return (node, side, after, before): what each component says about the start or end of the time `node`."""
-    parts = records(post, **{term: facts.texts(term) for term in ("timeType", "year", "month", "day")})
+    parts = records(post, *(facts.texts(term, name=term) for term in ("timeType", "year", "month", "day")))
     parts = _dated(post, parts.filter(pl.col("timeType").str.to_uppercase().ne_missing("UNKNOWN")))
     way = pl.col("timeType").str.to_uppercase()
     return parts.join(facts.of("start", "end"), on="node").select(

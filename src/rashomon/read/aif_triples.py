@@ -10,7 +10,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rashomon.graph.exchange import Post, Receipt
-from rashomon.read.aif_facts import BLANK, FACT, FORMS, KEPT, KINDS, RDF, SPAN_KINDS, TERMS
+from rashomon.read.aif_evidence import read_confidences, send_spans
+from rashomon.read.aif_facts import BLANK, FORMS, KEPT, KINDS, NO_FACTS, RDF, SPAN_KINDS, TERMS, Facts
 from rashomon.read.turtle import Parser, Rows, Triples, TurtleError
 from rashomon.read.turtle_pieces import Failed, Parsed, Piece
 
@@ -79,7 +80,7 @@ class _Sorter:
         self._post = post
         self._offset = offset  # of the task's text in its file
         self._seen = 0
-        self._facts = [[FACT.to_frame()] for _ in KEPT]
+        self._facts = [[NO_FACTS] for _ in KEPT]
 
     def add(self, triples: Triples) -> None:
         """Take a batch from the parser."""
@@ -106,6 +107,8 @@ class _Sorter:
         channels = {channel: pl.concat(facts, rechunk=True) for channel, facts in zip(KEPT, self._facts, strict=True)}
         self._facts.clear()
         _settle_confidences(channels, labelled)
+        if not labelled:
+            _settle_spans(self._post, channels)
         pointers = channels["pointers"]
         wanted = pl.DataFrame({"other": pointers["other"], "asker": self._post.homes(pointers["node"])})
         self._post.send("leaves wanted", wanted.unique(), to="other")
@@ -135,7 +138,7 @@ class _Sorter:
         places[np.append(np.flatnonzero(has_text), np.flatnonzero(has_iri))] = 1 + np.arange(sum(map(len, texts)))
         text = pl.concat([pl.Series([None], dtype=pl.String), *texts], rechunk=True).gather(places)
         columns = [np.where(turned, objects, subjects), terms, np.where(turned, subjects, objects), text]
-        return pl.DataFrame(dict(zip(FACT, columns, strict=True)))
+        return pl.DataFrame(dict(zip(NO_FACTS.columns, columns, strict=True)))
 
     def _texts(self, triples: Triples, place: int, rows: NDArray[np.intp]) -> pl.Series:
         """Return the text of terms. A blank node is named for where it stands, since the parser's labels are random."""
@@ -164,3 +167,14 @@ def _settle_confidences(channels: dict[str, pl.DataFrame], labelled: bool) -> No
     channels["pointers"] = pointers.filter(pl.col("value").is_null()).drop("value")
     if not labelled:
         channels["leaves"] = channels["leaves"].filter(~is_value)
+
+
+def _settle_spans(post: Post, channels: dict[str, pl.DataFrame]) -> None:
+    """Send spans written in brackets straight to their owners, since all that is said of them is here."""
+    evidence, node = channels["evidence"], pl.col("node")
+    marked = evidence.filter(pl.col("term").is_in([TERMS[kind] for kind in SPAN_KINDS]), node & 1 == 1)
+    whole = marked.join(channels["pointers"], on="node", how="anti")["node"]
+    is_here = evidence["node"].is_in(whole.implode())
+    facts = Facts(evidence.filter(is_here))
+    send_spans(post, facts, read_confidences(post, facts))
+    channels["evidence"] = evidence.filter(~is_here)

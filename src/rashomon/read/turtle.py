@@ -45,7 +45,7 @@ class Triples:
 
     def __init__(self, lines: bytes, texts: dict[int, int]) -> None:
         """`texts` gives the number of each text that has lines here, by the byte at which they begin."""
-        self._lines, self._bytes = pl.Series([lines]), np.frombuffer(lines, np.uint8)
+        self._lines, self._bytes = pl.lit(pl.Series([lines])), np.frombuffer(lines, np.uint8)
         self._escapes = b"\\" in lines
         # A line is "subject predicate object .", and only an object can hold a space or a quotation mark.
         marks = np.flatnonzero(self._bytes <= ord('"'))
@@ -82,8 +82,9 @@ class Triples:
 
     def _slices(self, starts: NDArray[np.intp], stops: NDArray[np.intp]) -> pl.Series:
         if not len(starts):
-            return self._lines.clear()
-        return pl.select(pl.lit(self._lines).bin.slice(pl.lit(starts), pl.lit(stops - starts))).to_series()
+            return pl.Series(dtype=pl.Binary)
+        places = pl.Series("start", starts).to_frame().hstack([pl.Series("length", stops - starts)])
+        return places.select(self._lines.bin.slice(pl.col("start"), pl.col("length"))).to_series()
 
 
 class _Batcher:
@@ -126,6 +127,8 @@ class Parser:
     """Parses numbered texts one after another, and hands their triples to `consume` in batches."""
 
     def __init__(self, consume: Callable[[Triples], None], mend: bool = False) -> None:
+        # Once glibc has freed so large a block it reuses the memory of batches, and maps no fresh pages for each.
+        np.empty(30 << 20, np.uint8)
         self._batch = _Batcher(consume)
         self._mend = mend  # whether to escape what an IRI may not hold, which is slow
 
