@@ -3,11 +3,12 @@ import sys
 from dataclasses import replace
 
 import pytest
-from harbour import ATTACK, NEED, TARGET, blamed, claim, event, ferry, result_of, thing
+from harbour import ATTACK, NEED, TARGET, backing, blamed, claim, event, ferry, result_of, thing
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rashomon.need import Descriptor, Edge, EntryPoint, Frame
+from rashomon.result import Group
 from rashomon.write.points import find_points
 from rashomon.write.prose import common_claims, headline, headlines, percent, question, sentences
 from rashomon.write.wording import clause, plain
@@ -58,6 +59,11 @@ def test_no_two_headlines_are_the_same(accounts):
     assert len(set(headlines(result).values())) == len(accounts)
 
 
+def test_an_account_opens_on_the_deed():
+    result = result_of([*backing("the Guild", "A"), blamed("Divers", "A"), TARGET])
+    assert sentences(result.hypotheses[0], result, 1) == ["In this account, Divers attacked the Heron."]
+
+
 def test_an_account_is_told_as_an_account():
     result = ferry()
     assert sentences(result.hypotheses[0], result, 2) == [
@@ -82,6 +88,15 @@ def test_an_account_is_told_as_an_account():
 )
 def test_any_ontology_gives_a_clause(type, fillers, text):
     assert worded(type, **fillers) == text
+
+
+def test_a_nameless_node_goes_by_its_type_and_number():
+    nameless = Group("https://example.org/kb#E0035", "entity", "", "PER", ())
+    assert worded("Conflict.Attack", Attacker=nameless) == "person #E0035 carried out an attack"
+
+
+def test_a_stray_filler_is_not_put_beside_a_well_attested_one():
+    assert plain(clause([blamed("Divers", *"ABCDEF"), blamed("the cook", "G")])).startswith("Divers and 1 other")
 
 
 def test_a_long_list_of_fillers_is_counted():

@@ -84,9 +84,10 @@ def test_words_from_the_input_stay_words(page, show):
     odd = claim(event(markup, markup), markup, markup, first)
     show(render(result_of([blamed(markup, first, second), odd], [claim(ATTACK, markup, "B", "C")], notes=(markup,))))
     assert page.locator("img").count() == 0
-    assert markup in page.locator("#card-1 h2").inner_text()
+    page.locator("#card-1 .claim").first.click()
+    assert markup in page.locator("dialog h3").inner_text()
     links = page.locator("a:not([href^='#'])").evaluate_all("links => links.map(link => link.protocol)")
-    assert links == ["https:"]
+    assert set(links) == {"https:"}
 
 
 def test_in_a_notebook_the_report_works_and_keeps_to_itself(page, show):

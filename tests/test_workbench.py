@@ -1,3 +1,4 @@
+import signal
 import socket
 import subprocess
 import sys
@@ -150,7 +151,7 @@ def test_the_command_prints_an_address_that_works(tmp_path):
             assert url.startswith("http://127.0.0.1:")
             assert "Greywater Security" in httpx.get(url, timeout=60, trust_env=False).text
         finally:
-            server.terminate()
+            server.send_signal(signal.SIGINT)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,4 +1,5 @@
 from importlib.resources import files
+from queue import Queue
 from threading import Thread
 
 import browsing
@@ -49,8 +50,11 @@ def headlines(page):
     return " | ".join(page.locator(".card h2").all_inner_texts())
 
 
-def test_an_analyst_searches_asks_rejects_a_claim_and_takes_it_back(page, bench, workbench):
-    page.goto(workbench.url)
+def test_an_analyst_searches_asks_rejects_a_claim_and_takes_it_back(page, bench, workbench, monkeypatch):
+    opened = Queue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    workbench.open_browser()
+    page.goto(opened.get(timeout=30), wait_until="commit")
     page.get_by_role("searchbox").fill("lantern brige")
     press(page, "Search")
     press(page, "Ask about Lantern Bridge")

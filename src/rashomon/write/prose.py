@@ -113,7 +113,7 @@ def sentences(hypothesis: Hypothesis, result: Result, limit: int = 4) -> list[st
 
 def tell(hypothesis: Hypothesis, common: set[str], limit: int) -> list[list[Piece]]:
     """Return `sentences` in pieces that point to their claims. `common` holds the ids that all accounts share."""
-    facts = by_subject(hypothesis.claims)
+    facts = by_subject(deed_first(hypothesis))
     doers = _doers(hypothesis)
     told: dict[str, list[Piece]] = {}
     topics: set[str] = set()
@@ -132,6 +132,11 @@ def tell(hypothesis: Hypothesis, common: set[str], limit: int) -> list[list[Piec
         pieces = clause(claims)
         told.setdefault(plain(pieces), sentence(pieces if told else [Piece("in this account, "), *pieces]))
     return list(told.values())
+
+
+def deed_first(hypothesis: Hypothesis) -> list[Claim]:
+    """An account's claims, led by who did the deed in question, so that every account opens on the same event."""
+    return sorted(hypothesis.claims, key=lambda claim: not _names_doer(claim))
 
 
 def sentence(pieces: Sequence[Piece]) -> list[Piece]:
@@ -160,7 +165,11 @@ def percent(share: float) -> str:
 
 def _doers(hypothesis: Hypothesis) -> set[str]:
     """The groups that did the deed in question. What is said of them tells most about an account."""
-    return {claim.filler.id for claim in hypothesis.claims if claim.answers and slot(claim.role) in DOERS}
+    return {claim.filler.id for claim in hypothesis.claims if _names_doer(claim)}
+
+
+def _names_doer(claim: Claim) -> bool:
+    return bool(claim.answers) and slot(claim.role) in DOERS
 
 
 def _core(claims: Sequence[Claim]) -> Sequence[Claim]:

@@ -9,6 +9,7 @@ async function post(action, body) {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
+    referrerPolicy: "same-origin", // under the page's own policy a browser may blank the Origin, which the server checks
   }).catch(() => {
     throw new Error("The workbench has stopped, and this change was not saved. Start rashomon serve again.");
   });

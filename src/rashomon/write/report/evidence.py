@@ -156,7 +156,8 @@ class Ledger:
             statement,
             list(dict.fromkeys(filter(None, map(self._documents.excerpt, spans)))),
             list(dict.fromkeys(filter(None, (_place(span, statement.source) for span in spans))))
-            + [url for url in urls if url not in links],
+            + [url for url in urls if url not in links]
+            + ([f"and {count(left, 'more span')}"] if (left := len(statement.spans) - len(spans)) else []),
             links,
         )
 

@@ -16,13 +16,12 @@ from rashomon.write.points import find_points, open_edges, parts_of
 from rashomon.write.report.documents import Documents
 from rashomon.write.report.drawing import Drawing, draw
 from rashomon.write.report.evidence import Ledger
-from rashomon.write.wording import Piece, by_subject, capital, name, words
+from rashomon.write.wording import Piece, by_subject, capital, listed, name, words
 
 SENTENCES = 4
 LEADING = 6  # accounts that are told at the top, and open further down
 CLAIMS_LISTED = 80  # for a leading account; a quarter of that for the others
 SOURCES_LISTED = 8
-DATES_LISTED = 12
 
 
 @dataclass
@@ -38,6 +37,7 @@ class Account:
     left_open: list[str]
     sources: list[tuple[str, float, int]]  # how far each tells it, and how many claims rest on it alone
     source_count: int
+    tellers: str  # the sources that mainly tell it, in words
 
     @property
     def rank(self) -> int:
@@ -45,7 +45,7 @@ class Account:
         return self.hypothesis.rank
 
     @property
-    def listed(self) -> int:
+    def claims_listed(self) -> int:
         """How many of its claims the page lists."""
         return sum(map(len, self.facts))
 
@@ -92,13 +92,14 @@ class View:
         ]
 
     def _account(self, hypothesis: Hypothesis, headline: str) -> Account:
-        claims = hypothesis.claims
+        claims = prose.deed_first(hypothesis)
         leading = hypothesis.rank <= LEADING
         sources = [claim.sources for claim in claims]
         stating = Counter(source for each in sources for source in each)
         alone = Counter(each[0] for each in sources if len(each) == 1)
         shares = hypothesis.sources or {source: number / len(claims) for source, number in stating.most_common()}
         shares = {source: share for source, share in shares.items() if source}
+        most = max(shares.values(), default=0)
         edges = [edge for frame in self.result.need.frames for edge in frame.edges if edge.id in hypothesis.unfilled]
         asking = [edge for edge in open_edges(self.result.need) if edge in edges]
         unfilled = map(parts_of, asking or edges)
@@ -112,6 +113,7 @@ class View:
             list(dict.fromkeys(f"The {words(role)} in the {topic}" for topic, role in unfilled)),
             [(source, share, alone[source]) for source, share in list(shares.items())[:SOURCES_LISTED]],
             len(shares),
+            listed([source for source, share in shares.items() if share >= most / 2], 3),
         )
 
 
@@ -171,13 +173,13 @@ def _day(day: date) -> str:
     return f"{day.day} {day:%B} {day.year}"
 
 
-def _timeline(claims: tuple[Claim, ...]) -> list[tuple[str, list[Claim]]]:
+def _timeline(claims: list[Claim]) -> list[tuple[str, list[Claim]]]:
     dated = []
     for fact in by_subject(claims):
         time = fact[0].subject.time or Time()
         if day := time.start_after or time.start_before or time.end_after or time.end_before:
             dated.append((day, when(time), fact))
-    return [(text, fact) for _, text, fact in sorted(dated[:DATES_LISTED], key=lambda each: each[0])]
+    return [(text, fact) for _, text, fact in sorted(dated, key=lambda each: each[0])]
 
 
 def _worth_saying(facts: list[list[Claim]]) -> list[list[Claim]]:
