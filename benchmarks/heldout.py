@@ -17,7 +17,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from statistics import mean
+from statistics import mean, mode
 
 import polars as pl
 from markdown_table import show
@@ -78,10 +78,11 @@ def fit(graph: Graph, need: Need, corpus: Corpus, method: str, left_out: list[st
         hypotheses = rashomon.generate(graph, need, method=method, decisions=decisions).hypotheses
     except NoAnswerError:
         return [[]]
-    stories = [[statement for claim in each.claims for statement in claim.statements] for each in hypotheses]
-    if any(statement.source in left_out for story in stories for statement in story):
+    if any(source in left_out for each in hypotheses for claim in each.claims for source in claim.sources):
         sys.exit(f"{method} cites a source that was left out, so the measure would be void.")
-    return [list(dict.fromkeys(map(corpus.claim, story))) for story in stories]
+    # A claim is one prediction, in its commonest reading, however many clusters its method has joined.
+    readings = [[mode(map(corpus.claim, claim.statements)) for claim in each.claims] for each in hypotheses]
+    return [list(dict.fromkeys(story)) for story in readings]
 
 
 def halve(claims: set[Claim], rng: Random) -> Trial:
