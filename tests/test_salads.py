@@ -54,10 +54,10 @@ def test_an_incident_salad_stays_within_its_incident_and_a_dense_one_is_denser()
     incident = {document.name: document.incident for document in DOCUMENTS}
     assert {len({incident[source] for source in salad.sources}) for salad in salads_of("incident")} == {1}
 
-    def density(recipe):
-        return np.mean([len(s.story.roles) / s.story.kinds.count("entity") for s in salads_of(recipe)])
+    def hub(recipe):
+        return np.mean([np.bincount(salad.story.filler).max() for salad in salads_of(recipe)])
 
-    assert density("dense") > 1.2 * density("paper")
+    assert hub("dense") > 1.4 * hub("paper")
 
 
 @settings(max_examples=25)

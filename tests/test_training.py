@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from rashomon.cli.app import app
 from rashomon.errors import InputError, OutputError
 from rashomon.learn.measures import admissions
-from rashomon.learn.settings import FORCINGS, Settings
+from rashomon.learn.settings import FORCINGS, NETWORKS, Settings
 from rashomon.learn.splits import make_salads, save_salads
 from rashomon.networks.blocks import marked
 from rashomon.networks.coherence import Coherence
@@ -54,11 +54,15 @@ def trained(name, model, splits):
     return teach([splits["train"]], splits["dev"], model, settings, pytest.fail)[0]
 
 
-def test_training_learns_and_saves_its_curves(model):
-    for name, about in json.loads((model / "model.json").read_text())["networks"].items():
-        first, *_, last = (point["validation"] for point in about["curve"])
-        assert last > first + 0.02
-        assert (model / f"{name}-curve.png").read_bytes().startswith(b"\x89PNG")
+@pytest.mark.parametrize("name", NETWORKS)
+def test_training_learns_and_saves_its_curves(name, model, splits):
+    def loss_on_unseen_documents(course):
+        return course.attempt([course.example(salad) for salad in splits["test"]], np.random.default_rng(0), 0)[0]
+
+    untrained = course_for(Settings(name, WIDTH), open_model().words)
+    assert loss_on_unseen_documents(trained(name, model, splits)) < 0.9 * loss_on_unseen_documents(untrained)
+    assert len(json.loads((model / "model.json").read_text())["networks"][name]["curve"]) == ROUNDS
+    assert (model / f"{name}-curve.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_exported_graphs_hold_no_path_of_this_machine(model):
@@ -123,7 +127,7 @@ def test_each_regime_and_attention_gives_its_own_loss(splits):
     assert [settings.forcing_rate(2500) for settings in variants[:3]] == [0, 0.95, pytest.approx(0.95 * 0.9607)]
 
 
-@pytest.mark.parametrize("name", ["coherence", "gcn"])
+@pytest.mark.parametrize("name", NETWORKS)
 def test_a_curriculum_killed_after_every_round_ends_as_if_it_was_not(name, splits, tmp_path):
     def kill(point):
         raise KeyboardInterrupt
