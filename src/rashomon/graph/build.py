@@ -26,8 +26,8 @@ Progress = Callable[[str, float], None]
 # All in bytes of Turtle. Pieces and parts bound the memory of a worker.
 PARALLEL_FROM = 24 << 20
 SMALLEST_PIECE = 8 << 20
-LARGEST_PIECE = 48 << 20
-PART = 256 << 20
+LARGEST_PIECE = 64 << 20
+PART = 224 << 20
 
 
 def open_graph(*sources: Source, progress: Progress | None = None) -> Graph:

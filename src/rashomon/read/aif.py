@@ -28,28 +28,21 @@ def profile_of(dialect: str) -> Profile:
 
 def read_statements(post: Post) -> None:
     """Send types and memberships to their nodes. Edges stay here, and ask about their ends."""
-    facts = Facts(post.take("statements"))
-    confidences = post.take("confidences")
+    facts, confidences = Facts(post.take("statements")), post.take("confidences")
+    _send_members(post, facts, confidences)
+    statements = _statements(post, facts).join(confidences, on="node", how="left")
+    del facts, confidences  # this is the step that needs the most memory
     cited = pl.concat([post.take("cited"), post.take("cited within")], how="diagonal")
-    weights = cited.group_by(node="owner").agg(pl.col("weight").max())
     statements = (
-        _statements(post, facts)
-        .join(confidences, on="node", how="left")
-        .join(weights, on="node", how="left")
+        statements.join(cited.group_by(node="owner").agg(pl.col("weight").max()), on="node", how="left")
         .join(post.peek("stances"), on="node", how="left")
         .with_columns(_stance, confidence=pl.coalesce("confidence", "weight", 1))
     )
-    post.keep(
-        "node spans", cited.join(statements, left_on="owner", right_on="node", how="anti").drop("weight", "alias")
-    )
+    cited = cited.drop("weight")
+    post.keep("node spans", cited.drop("alias").join(statements, left_on="owner", right_on="node", how="anti"))
     is_type = pl.col("predicate") == f"{RDF}type"
-    _send_types(post, statements.filter(is_type), cited.drop("weight"))
-    _keep_edges(post, statements.filter(~is_type), cited.drop("weight", "alias"))
-
-    members = records(post, facts.ids("cluster", name="cluster"), facts.ids("clusterMember", name="mention"))
-    post.report("memberships without a cluster or a member", len(members) - len(members.drop_nulls()))
-    members = members.drop_nulls().join(confidences, on="node", how="left").drop("node")
-    post.send("members", members.with_columns(pl.col("confidence").fill_null(1)), to="mention")
+    _send_types(post, statements.filter(is_type), cited)
+    _keep_edges(post, statements.filter(~is_type), cited.drop("alias"))
 
 
 def read_nodes(post: Post) -> None:
@@ -145,6 +138,13 @@ STEPS: tuple[Step, ...] = (
     answer_ends,
     read_edges,
 )
+
+
+def _send_members(post: Post, facts: Facts, confidences: pl.DataFrame) -> None:
+    stated = records(post, facts.ids("cluster", name="cluster"), facts.ids("clusterMember", name="mention"))
+    members = stated.drop_nulls().join(confidences, on="node", how="left").drop("node")
+    post.report("memberships without a cluster or a member", len(stated) - len(members))
+    post.send("members", members.with_columns(pl.col("confidence").fill_null(1)), to="mention")
 
 
 def _statements(post: Post, facts: Facts) -> pl.DataFrame:

@@ -46,17 +46,13 @@ def send_facts(post: Post, job: list[Piece]) -> Parsed[Receipt] | Failed:
 def _attempt(post: Post, job: list[Piece], mend: bool) -> Parsed[Receipt] | Failed:
     sorter = _Sorter(post, job[0].start)
     parser = Parser(sorter.add, mend)
-    labelled = False
     try:
         for piece in job:
-            text = piece.text()
-            labelled = labelled or bool(re.search(b"_:", text))
-            directives = parser.parse(text, piece.number)
-            del text
+            directives = parser.parse(piece.text, piece.number)
         parser.close()
     except TurtleError as error:
         return Failed(piece, error)
-    sorter.send(labelled)
+    sorter.send(parser.labels)
     return Parsed(post.receipt, directives)
 
 

@@ -4,9 +4,10 @@ No triple passes through Python: pyoxigraph writes each back as a line of N-Trip
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import accumulate
 from urllib.parse import quote
 
@@ -22,9 +23,11 @@ MAX_NESTING = 100
 MAX_GROWTH = 200
 """How many times longer a text may grow when its prefixes are written out."""
 
-_BATCH_BYTES = 4 << 20
+_BATCH_BYTES = 3 << 20
 
 Rows = NDArray[np.intp] | slice
+Text = Callable[[], Iterator[bytes]]
+"""Yields a text in blocks, from its start at every call."""
 
 
 @dataclass
@@ -83,7 +86,7 @@ class Triples:
     def _slices(self, starts: NDArray[np.intp], stops: NDArray[np.intp]) -> pl.Series:
         if not len(starts):
             return pl.Series(dtype=pl.Binary)
-        places = pl.Series("start", starts).to_frame().hstack([pl.Series("length", stops - starts)])
+        places = pl.Series("start", starts).to_frame().hstack([pl.Series("length", (stops - starts).view(np.uint64))])
         return places.select(self._lines.bin.slice(pl.col("start"), pl.col("length"))).to_series()
 
 
@@ -92,13 +95,12 @@ class _Batcher:
 
     def __init__(self, consume: Callable[[Triples], None]) -> None:
         self._consume = consume
-        self._allowance = _BATCH_BYTES
+        self.allowance = _BATCH_BYTES
         self._blocks: list[bytes] = []
         self._size = 0
         self._texts: dict[int, int] = {}
 
-    def begin(self, number: int, size: int) -> None:
-        self._allowance += MAX_GROWTH * size
+    def begin(self, number: int) -> None:
         self._texts[self._size] = number
 
     def write(self, data: bytes) -> int:
@@ -116,11 +118,33 @@ class _Batcher:
     def hand_on(self) -> None:
         lines, texts = b"".join(self._blocks), self._texts
         self._blocks, self._size, self._texts = [], 0, {0: [*texts.values()][-1]}
-        self._allowance -= len(lines)
-        if self._allowance < 0:
+        self.allowance -= len(lines)
+        if self.allowance < 0:
             raise TurtleError(f"its prefixes make it over {MAX_GROWTH} times as long when written out", limit=True)
         if lines:
             self._consume(Triples(lines, texts))
+
+
+class _Feed:
+    """A file for pyoxigraph to read a text from, which looks at each block before the parser does."""
+
+    def __init__(self, text: Text, batcher: _Batcher) -> None:
+        self.labels = False
+        self._text, self._blocks, self._batcher = text, text(), batcher
+        self._block, self._last_byte = BytesIO(), b""
+        self._nesting_checked = False
+
+    def read(self, size: int) -> bytes:
+        if data := self._block.read(size):
+            return data
+        block = next(filter(None, self._blocks), b"")
+        joined, self._block, self._last_byte = self._last_byte + block, BytesIO(block), block[-1:]
+        self._batcher.allowance += MAX_GROWTH * len(block)
+        self.labels = self.labels or bool(re.search(b"_:", joined))
+        if not self._nesting_checked and re.search(b"<<", joined):
+            self._nesting_checked = True
+            _check_nesting(b"".join(self._text()))
+        return self._block.read(size)
 
 
 class Parser:
@@ -129,42 +153,42 @@ class Parser:
     def __init__(self, consume: Callable[[Triples], None], mend: bool = False) -> None:
         # Once glibc has freed so large a block it reuses the memory of batches, and maps no fresh pages for each.
         np.empty(30 << 20, np.uint8)
-        self._batch = _Batcher(consume)
+        self.labels = False  # whether any text may have given a blank node a label, as in _:b0
+        self._batcher = _Batcher(consume)
         self._mend = mend  # whether to escape what an IRI may not hold, which is slow
 
-    def parse(self, text: bytes, number: int) -> str:
+    def parse(self, text: Text, number: int) -> str:
         """Parse a text, and return the prefixes and base in force at its end, as one line of Turtle."""
-        _check_nesting(text)
-        triples = _open(text, lenient=self._mend)
-        self._batch.begin(number, len(text))
+        self._batcher.begin(number)
+        feed = _Feed(text, self._batcher)
+        quads = _open(feed, lenient=self._mend)
         try:
-            ox.serialize(
-                (_mended(triple, text) for triple in triples) if self._mend else triples,
-                self._batch,  # type: ignore[arg-type]
-                ox.RdfFormat.N_TRIPLES,
-            )
+            triples = (_mended(quad, text) for quad in quads) if self._mend else quads
+            ox.serialize(triples, self._batcher, ox.RdfFormat.N_TRIPLES)  # type: ignore[arg-type]
         except SyntaxError as error:
-            at_end = (error.end_lineno or 0) > text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+            whole = b"".join(text())
+            at_end = (error.end_lineno or 0) > whole.count(b"\n") + whole.count(b"\r") - whole.count(b"\r\n")
             raise TurtleError(error.msg.partition(": ")[2][:200], error.lineno, unfinished=at_end) from None
         except MemoryError:  # pyoxigraph's word for a token that overflows its buffer
             raise TurtleError("a literal, IRI or comment is longer than the limit of 16 MB", limit=True) from None
-        return _directives(triples)
+        self.labels = self.labels or feed.labels
+        return _directives(quads)
 
     def close(self) -> None:
         """Hand on the last batch."""
-        self._batch.hand_on()
+        self._batcher.hand_on()
 
 
-def opening_directives(text: bytes) -> str:
-    """Return the prefixes and base in force at the first triple of a text."""
-    triples = _open(text.partition(b"<<")[0], lenient=True)
+def opening_directives(start: bytes) -> str:
+    """Return the prefixes and base in force at the first triple of a text that starts so."""
+    quads = _open(start.partition(b"<<")[0], lenient=True)
     with suppress(SyntaxError):
-        next(triples, None)
-    return _directives(triples)
+        next(quads, None)
+    return _directives(quads)
 
 
-def _open(text: bytes, lenient: bool) -> ox.QuadParser:
-    return ox.parse(text, ox.RdfFormat.TURTLE, base_iri=BASE, lenient=lenient)
+def _open(text: bytes | _Feed, lenient: bool) -> ox.QuadParser:
+    return ox.parse(text, ox.RdfFormat.TURTLE, base_iri=BASE, lenient=lenient)  # type: ignore[arg-type]
 
 
 def _directives(parser: ox.QuadParser) -> str:
@@ -174,10 +198,9 @@ def _directives(parser: ox.QuadParser) -> str:
 
 def _check_nesting(text: bytes) -> None:
     """Refuse triples nested so deep in triples that they would overflow the parser's stack."""
-    if re.search(rb"<<", text):
-        steps = (1 if mark == b"<<" else -1 for mark in re.findall(rb"<<|>>", _without_strings(text)))
-        if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_NESTING:
-            raise TurtleError(f"triples are nested in triples past the limit of {MAX_NESTING} levels", limit=True)
+    steps = (1 if mark == b"<<" else -1 for mark in re.findall(rb"<<|>>", _without_strings(text)))
+    if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_NESTING:
+        raise TurtleError(f"triples are nested in triples past the limit of {MAX_NESTING} levels", limit=True)
 
 
 def _without_strings(text: bytes) -> bytes:
@@ -185,17 +208,18 @@ def _without_strings(text: bytes) -> bytes:
     return re.sub(b"|".join([rb"(<<|>>)", rb"<[^<>\n]*+>", rb"\\.", rb"#[^\r\n]*", *strings]), rb"\1", text, flags=re.S)
 
 
-def _mended(quad: ox.Quad, text: bytes) -> ox.Triple:
+def _mended(quad: ox.Quad, text: Text) -> ox.Triple:
     terms = [_mended_iri(term.value, text) if isinstance(term, ox.NamedNode) else term for term in quad.triple]
     return ox.Triple(*terms)
 
 
-def _mended_iri(iri: str, text: bytes) -> ox.NamedNode:
+def _mended_iri(iri: str, text: Text) -> ox.NamedNode:
     """Escape spaces and the like as a browser would. A line break or a bracket means that a `>` was lost."""
     if not re.search(r"[<>\r\n]", iri):
         with suppress(ValueError):
             return ox.NamedNode(re.sub(r'[\x00- "{}|^`\\\x7f]|%(?![0-9A-Fa-f]{2})', lambda bad: quote(bad[0]), iri))
         with suppress(ValueError):
             return ox.NamedNode(quote(iri, safe=":/?=&"))
-    place = text.find(iri.removeprefix(BASE).encode())
-    raise TurtleError(f"{iri[:80]!r} is not an IRI", text.count(b"\n", 0, place) + 1 if place >= 0 else None)
+    whole = b"".join(text())
+    place = whole.find(iri.removeprefix(BASE).encode())
+    raise TurtleError(f"{iri[:80]!r} is not an IRI", whole.count(b"\n", 0, place) + 1 if place >= 0 else None)

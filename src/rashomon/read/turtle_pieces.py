@@ -8,6 +8,7 @@ right prefixes.
 
 import os
 import re
+import sys
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -32,6 +33,7 @@ MAX_STATEMENT_BYTES = 128 << 20
 """How far the text may run without a line that ends a statement."""
 
 _BOM = b"\xef\xbb\xbf"
+_BLOCK = 1 << 18
 _SMALL_GZIP = 100_000  # unpacks to about 100 MB at the very most, so a worker can take it whole
 _STATEMENT_END = re.compile(rb"\.[ \t]*(#[^\r\n]*)?[\r\n]")
 _TOO_LONG = f"no line ends a statement within the limit of {MAX_STATEMENT_BYTES >> 20} MB. Write each on a new line"
@@ -49,17 +51,17 @@ class Piece:
     copies: tuple[Path, ...] = ()  # where it lies unpacked, if it is part of a large gzipped file
     directives: str = "\n"  # the prefixes and base that it assumes, as one line
 
-    def text(self) -> bytes:
-        """Return its directives and its text."""
-        if self.copies:
-            parts = [copy.read_bytes() for copy in self.copies]
-        else:
-            with _opened(self.file) as stream:
-                stream.seek(self.start)
-                parts = [stream.read(-1 if self.last else self.stop - self.start)]
-        if self.start == 0:
-            parts[0] = parts[0].removeprefix(_BOM)
-        return b"".join([self.directives.encode(), *parts])
+    def text(self) -> Iterator[bytes]:
+        """Yield its directives, and then its text in blocks."""
+        yield self.directives.encode()
+        for path in self.copies or [self.file]:
+            with _opened(path) as stream:
+                if not self.copies:
+                    stream.seek(self.start)
+                blocks = _blocks(stream, sys.maxsize if self.last or self.copies else self.stop - self.start)
+                if self.start == 0 and path not in self.copies[1:]:
+                    yield next(blocks, b"").removeprefix(_BOM)
+                yield from blocks
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def text_size(file: Path) -> int:
     if size <= _SMALL_GZIP:
         return 15 * size
     with _opened(file) as stream:
-        sample = sum(len(stream.read(1 << 20)) for _ in range(64))
+        sample = sum(map(len, _blocks(stream, 64 << 20)))
         return size * sample // os.lseek(stream.fileno(), 0, os.SEEK_CUR)
 
 
@@ -181,10 +183,15 @@ def _pieces(file: Path, number: int, size: int, scratch: Path) -> Iterator[Piece
             start = stop
 
 
+def _blocks(stream: BufferedReader, size: int) -> Iterator[bytes]:
+    while size and (block := stream.read(min(size, _BLOCK))):
+        size -= len(block)
+        yield block
+
+
 def _unpack(stream: BufferedReader, file: Path, size: int, copy: Path) -> None:
     with copy.open("wb") as target:
-        while size and (block := stream.read(min(size, 1 << 20))):
-            size -= target.write(block)
+        target.writelines(_blocks(stream, size))
         target.write(_rest_of_statement(stream, file))
 
 
@@ -215,8 +222,7 @@ def _explain(failed: Failed) -> InputError:
     with _opened(piece.file) as stream:
         opening = stream.read(2)
         stream.seek(0)
-        blocks = (stream.read(min(1 << 20, piece.start - done)) for done in range(0, piece.start, 1 << 20))
-        lines_before = sum(block.count(b"\n") for block in blocks) - 1  # the directives are a line of our own
+        lines_before = sum(block.count(b"\n") for block in _blocks(stream, piece.start)) - 1  # less our directives
     place = f"{piece.file}, line {lines_before + error.line}" if error.line else str(piece.file)
     if error.limit:
         return LimitError(f"{place}: {error.cause}.")
