@@ -97,6 +97,16 @@ def test_a_relayed_rival_has_its_own_mention_of_the_event_unless_blended(blended
     assert {sum(node.thing is dispute.event for node in report.nodes) for report in coverage.reports} == {count}
 
 
+@pytest.mark.parametrize("familiar", [0, 1])
+def test_a_report_may_wander_into_a_story_that_the_background_tells(familiar):
+    dispute, coverage = world("clean", stories=2, wanders=1, familiar=familiar)
+    topic = {fact.subject for story in dispute.stories for fact in story}
+    subjects = [{told.subject.thing for told in report.assertions} for report in coverage.reports]
+    background = [own for own in subjects if not own & topic]
+    assert len(background) == 20
+    assert {bool(own & set().union(*background)) for own in subjects if own & topic} == {bool(familiar)}
+
+
 def test_wrong_fillers_are_less_sure_but_no_threshold_parts_them():
     dispute, coverage = world("noisy", stories=3, background=0, wanders=0, wrong_fillers=0.2)
     true = set().union(*dispute.stories)

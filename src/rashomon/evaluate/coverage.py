@@ -1,6 +1,7 @@
 """Decides which reports a dispute gets: those of each rival story, and the background around them."""
 
 from dataclasses import dataclass
+from math import ceil
 from random import Random
 
 from rashomon.evaluate.reports import Report, Reporter
@@ -22,19 +23,24 @@ class Coverage:
 def cover(dispute: Dispute, settings: Settings, seed: int) -> Coverage:
     """Report a dispute. With a larger `crowd` the earlier reports stay as they are, and others are added."""
     reporter = Reporter(Random(f"reports {seed}"), settings)
+    # The stories of the day, which the background tells first and into which reports on the topic wander.
+    news = [_other_story(reporter, dispute, 0.5) for _ in range(min(ceil(settings.background / 8), 20))]
     if settings.merged:
         merged = reporter.report([[fact for story in dispute.stories for fact in story]])
         by_story, reports = [[merged]] * len(dispute.stories), [merged]
     else:
-        by_story = [_tell(reporter, dispute, index) for index in range(len(dispute.stories))]
+        by_story = [_tell(reporter, dispute, index, news) for index in range(len(dispute.stories))]
         reports = [report for told in by_story for report in told]
     topical, disputed = len(reports), _matches(reports, dispute).count(dispute.event)
+    most = max(1, topical // 3)  # no other story gets near the disputed event
+    for story in news:
+        reports += retell(reporter, story, min(reporter.rng.randint(2, 6), most, settings.background // len(news)))
     for count, share in (
-        (settings.background, settings.disputed_share),
+        (topical + settings.background - len(reports), settings.disputed_share),
         ((settings.crowd - 1) * (topical + settings.background), settings.crowded_share),
     ):
         wanted = disputed / max(share, 0.001) - len(_matches(reports, dispute))
-        reports += _background(reporter, dispute, count, wanted, most=max(1, topical // 3))
+        reports += _background(reporter, dispute, count, wanted, most)
         reporter.cluster([report for report in reports if not report.assertions[0].subject.clusters])
     reports += [reporter.copy(by_story[-1][0]) for _ in range(settings.copies)]
     stated = [{told.fact for report in own for told in report.assertions} for own in by_story]
@@ -53,7 +59,7 @@ def retell(reporter: Reporter, story: Facts, count: int) -> list[Report]:
     return [reporter.report([reporter.excerpt(story, 0.7, central=True)]) for _ in range(count)]
 
 
-def _tell(reporter: Reporter, dispute: Dispute, index: int) -> list[Report]:
+def _tell(reporter: Reporter, dispute: Dispute, index: int, news: list[Facts]) -> list[Report]:
     rng, settings = reporter.rng, reporter.settings
     story, rivals = dispute.stories[index], dispute.stories[:index] + dispute.stories[index + 1 :]
     count = max(1, round(settings.reports * rng.uniform(0.5, 1.5)))
@@ -66,25 +72,31 @@ def _tell(reporter: Reporter, dispute: Dispute, index: int) -> list[Report]:
             relayed = reporter.excerpt(rng.choice(rivals), settings.told / 2.5, central=True)
             passages = [passages[0] + relayed] if rng.random() < settings.blended else [*passages, relayed]
         if rng.random() < settings.wanders:
-            aside = Author(rng).other_story(None, attack=rng.random() < 0.2, cast=entities(passages[0]))
-            passages[0] += reporter.excerpt(aside, 0.35, central=True)
+            if news and rng.random() < settings.familiar:
+                aside = rng.choice(news)
+            else:
+                aside = Author(rng).other_story(None, attack=rng.random() < 0.2, cast=entities(passages[0]))
+            passages[0] += reporter.excerpt(aside, rng.uniform(0.2, 0.9), central=True)
         reports.append(reporter.report(passages))
     return reports
 
 
 def _background(reporter: Reporter, dispute: Dispute, count: int, matches: float, most: int) -> list[Report]:
     """Return `count` reports of other stories, about `matches` of which tell of another attack at the place."""
-    rng, author = reporter.rng, Author(reporter.rng)
-    cast = entities(fact for story in dispute.stories for fact in story) + [dispute.place, dispute.target] * 3
     reports: list[Report] = []
     while len(reports) < count:
-        attack = rng.random() < min(0.8, matches / (count - len(reports)))
-        story = author.other_story(dispute.place, attack, cast)
-        # Attention has a long tail, but no other story gets near the disputed event.
-        told = retell(reporter, story, min(int(rng.paretovariate(0.9)), most, count - len(reports)))
+        story = _other_story(reporter, dispute, min(0.8, matches / (count - len(reports))))
+        attention = int(reporter.rng.paretovariate(0.9))  # it has a long tail
+        told = retell(reporter, story, min(attention, most, count - len(reports)))
         matches -= len(_matches(told, dispute))
         reports += told
     return reports
+
+
+def _other_story(reporter: Reporter, dispute: Dispute, attack: float) -> Facts:
+    """Invent a story at the same place, with some of the same people. `attack` is the chance that it is of one."""
+    cast = entities(fact for story in dispute.stories for fact in story) + [dispute.place, dispute.target] * 3
+    return Author(reporter.rng).other_story(dispute.place, reporter.rng.random() < attack, cast)
 
 
 def _matches(reports: list[Report], dispute: Dispute) -> list[Thing]:

@@ -32,6 +32,7 @@ class Settings:
     relays: float = 0.15  # that a report also tells part of a rival story
     blended: float = 0.3  # that it does so under the same mentions
     wanders: float = 0.2  # that a report also tells something off the topic
+    familiar: float = 0.5  # that this is part of a story that the background reports tell too
     dated: float = 0.0  # that a mention of an event has a date; above 0, the need has a window
     merged: bool = False  # one graph of all stories, with one node for each thing and one source
     # The other reports.
