@@ -19,6 +19,8 @@ from rashomon.result import Time
 
 UNJOINED, TIGHT = 0.6, 0.02
 """The most and the least share of groups that we expect to be fragments of others."""
+SUREST = 0.9
+"""The most that a link can be trusted, so that a group is represented by a member of its largest cluster."""
 CANDIDATES = 12
 """How many of the largest groups with some clue in common are compared."""
 
@@ -31,7 +33,7 @@ SAME_PART = 2.0  # two entities fill one role of one event
 SAME_ARGUMENT, SAME_SETTING, OTHER_ARGUMENT, OTHER_RELATUM = 2.8, 1.0, -1.2, -6.0
 SAME_DAY, OTHER_TIME = 1.5, -6.0
 TOLD_APART = -2.0  # for each source that mentions both
-BOTH_ESTABLISHED = -1.5  # each spans sources, so whoever joined those saw both
+BOTH_ESTABLISHED = -1.0  # for each doubling of the smaller's sources: whoever joined those saw both
 
 
 @dataclass
@@ -43,16 +45,21 @@ class _Profile:
     names: Counter[str] = field(default_factory=Counter)
     ids: set[str] = field(default_factory=set)
     sources: set[str] = field(default_factory=set)
-    ties: set[tuple[str, int]] = field(default_factory=set)  # role, and the group at the other end
+    ties: Counter[tuple[str, int]] = field(default_factory=Counter)  # role, and the group at the other end
     times: list[Time] = field(default_factory=list)
     shuns: set[int] = field(default_factory=set)
-    established: bool = False
+    spread: int = 1  # over how many sources, in the input's own clusters
+
+    def usual_ties(self, share: float) -> set[tuple[str, int]]:
+        """A large group has every tie once, by some error. These are the ones that it has often."""
+        floor = share * max(self.ties.values(), default=0)
+        return {tie for tie, count in self.ties.items() if count >= floor}
 
     def absorb(self, other: "_Profile") -> None:
         self.names.update(other.names)
         self.ids |= other.ids
         self.sources |= other.sources
-        self.ties |= other.ties
+        self.ties.update(other.ties)
         self.shuns |= other.shuns
         self.times += other.times
         self.label = self.label or other.label
@@ -64,13 +71,15 @@ class Linker:
     def __init__(self, area: Neighbourhood, identities: Identities) -> None:
         self.area = area
         profiles = self._profiles(identities, np.arange(len(area.sources)))
-        self._established = np.isin(identities.group, [p.leader for p in profiles.values() if len(p.sources) > 1])
+        spread = np.ones(len(area.iris), dtype=np.intp)
+        spread[list(profiles)] = [len(profile.sources) for profile in profiles.values()]
+        self._spread = spread[identities.group]
         names = [p.names.most_common(1)[0][0] for p in profiles.values() if p.names and p.kind == "entity"]
         proper = [name for name in names if name not in area.common_nouns]
         split = min(UNJOINED, max(TIGHT, 1 - len(set(proper)) / len(proper) if proper else 0))
         self._prior = {}
         for kind, ends in (("entity", area.filler), ("event", area.subject), ("relation", area.subject)):
-            unjoined = len(set(area.sources)) > 1 and self._established[ends].mean() < 0.05
+            unjoined = len(set(area.sources)) > 1 and (self._spread[ends] > 1).mean() < 0.05
             self._prior[kind] = BASE + math.log(UNJOINED if unjoined else split)
 
     def link(
@@ -83,16 +92,16 @@ class Linker:
         """Link the groups that `statements` touch, judging by those statements alone. `bonus` is in log odds."""
         told = np.arange(len(self.area.sources)) if statements is None else statements
         profiles = self._profiles(identities, told)
-        target, certainty = np.arange(len(identities.group)), np.ones(len(identities.group))
+        target, certainty = list(range(len(identities.group))), np.ones(len(identities.group))
         known = {p.leader for p in profiles.values() if p.names or len(p.sources) > 1}
         for kind in ("entity", "event", "relation"):
             groups = [profile for profile in profiles.values() if profile.kind == kind]
             holders: dict[Hashable, list[_Profile]] = defaultdict(list)
             for profile in sorted(groups, key=lambda p: (-len(p.sources), -len(p.ties), -p.size, p.leader)):
-                profile.ties = {(role, int(target[other])) for role, other in profile.ties}
-                profile.established = self._established[profile.leader]
+                profile.ties = Counter((role, target[other]) for role, other in profile.ties.elements())
+                profile.spread = int(self._spread[profile.leader])
                 if kind == "entity" and statements is None:
-                    profile.ties = set()  # across stories, two fillers of one role are rivals rather than one
+                    profile.ties.clear()  # across stories, two fillers of one role are rivals rather than one
                 clues = [*profile.ids, *profile.names, *profile.ties]
                 near = [other for name in profile.names for other in self.area.alike.get(name, ())]
                 candidates = {p.leader: p for clue in (*clues, *near) for p in holders.get(clue, ())[:CANDIDATES]}
@@ -101,12 +110,14 @@ class Linker:
                 if options and chosen((best := max(options))[0], rng):
                     host = candidates[-best[1]]
                     host.absorb(profile)
-                    target[profile.leader], certainty[profile.leader] = host.leader, sigmoid(best[0])
+                    target[profile.leader], certainty[profile.leader] = host.leader, SUREST * sigmoid(best[0])
                 for clue in clues:
                     if all(holder is not host for holder in holders[clue][:CANDIDATES]):
                         holders[clue].append(host)
         group = identities.group
-        return Identities(target[group], identities.certainty * certainty[group], identities.apart)
+        return Identities(
+            np.array(target, dtype=np.intp)[group], identities.certainty * certainty[group], identities.apart
+        )
 
     def _profiles(self, identities: Identities, told: Ints) -> dict[int, _Profile]:
         area, group = self.area, identities.group
@@ -115,11 +126,11 @@ class Linker:
         profiles = {leader: _Profile(leader, area.kinds[leader]) for leader in leaders.tolist()}
         for statement, subject, filler in zip(told.tolist(), subjects.tolist(), fillers.tolist(), strict=True):
             role, source = area.roles[statement], area.sources[statement]
-            profiles[subject].ties.add((role, filler))
+            profiles[subject].ties[role, filler] += 1
             profiles[subject].sources.add(source)
             profiles[filler].sources.add(source)
             if area.kinds[filler] == "entity":
-                profiles[filler].ties.add((role, subject))
+                profiles[filler].ties[role, subject] += 1
         members = np.flatnonzero(np.isin(group, leaders))
         members = members[np.argsort(-identities.certainty[members], kind="stable")]
         for mention, leader in zip(members.tolist(), group[members].tolist(), strict=True):
@@ -145,7 +156,7 @@ class Linker:
         if small.shuns & large.shuns or not self.area.vocabulary.agree(small.label, large.label):
             return -math.inf
         log_odds = self._prior[small.kind] + TOLD_APART * len(small.sources & large.sources)
-        log_odds += BOTH_ESTABLISHED * (small.established and large.established)
+        log_odds += BOTH_ESTABLISHED * math.log2(min(small.spread, large.spread))
         if small.ids & large.ids:
             log_odds += SAME_ID
         elif _bases(small.ids) & _bases(large.ids):
@@ -158,7 +169,7 @@ class Linker:
         first, second = (self.area.vocabulary.path(profile.label) for profile in (small, large))
         yield OTHER_FAMILY * bool(first and second and first[0] != second[0])
         yield SAME_SUBTYPE * (len(first) > 1 and first == second)
-        yield SAME_PART * min(2, len(small.ties & large.ties))
+        yield SAME_PART * min(2, len(small.ties.keys() & large.usual_ties(0.15)))
         if small.names and large.names:
             # A mean over the names, so that one alias in common does not outweigh two different names.
             shares = {name: count / (4 if name in self.area.common_nouns else 1) for name, count in small.names.items()}
@@ -180,14 +191,18 @@ class Linker:
         first, second = vocabulary.path(small.label)[:2], vocabulary.path(large.label)[:2]
         if first and second and first != second:
             yield -math.inf
-        shared = small.ties & large.ties
+        own, usual = small.usual_ties(0.4), large.usual_ties(0.12)
+        shared = own & usual
         yield sum(SAME_SETTING if role in vocabulary.settings else SAME_ARGUMENT for role, _ in sorted(shared))
-        disputed = {role for role, _ in large.ties} - {role for role, _ in shared}
+        disputed = {role for role, _ in usual} - {role for role, _ in shared}
         if small.kind == "relation":
-            yield OTHER_RELATUM * any(role in disputed or len(large.ties) > 1 for role, _ in small.ties - shared)
+            yield OTHER_RELATUM * any(role in disputed or len(usual) > 1 for role, _ in own - shared)
             yield SAME_ARGUMENT * (len(shared) > 1)  # a relation is nothing but its two arguments
         else:
-            yield OTHER_ARGUMENT * len({role for role, other in small.ties if role in disputed and other in known})
+            differing = {
+                role: small.ties[role, other] for role, other in sorted(own) if role in disputed and other in known
+            }
+            yield OTHER_ARGUMENT * sum(min(count, 4) for count in differing.values())
         if small.times and large.times:
             pairs = [(a, b) for a in small.times[:5] for b in large.times[:5]]
             yield OTHER_TIME * all(_precedes(a, b) or _precedes(b, a) for a, b in pairs)

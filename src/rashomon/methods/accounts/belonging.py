@@ -10,23 +10,26 @@ import numpy as np
 
 from rashomon.focus.reading import Floats, Ints
 
-ITERATIONS = 8
+ITERATIONS = 10
+LOGITS = np.linspace(-4.5, 4.5, 13)
+RATES = 1 / (1 + np.exp(-LOGITS))
+"""The rates at which an item that belongs may be told. Their logits are normally distributed."""
 
 
 @dataclass(frozen=True)
 class Level:
     """What we expect before seeing the reports. EM moves away from it as far as the evidence warrants."""
 
-    rates: tuple[float, ...]  # at which an item that belongs is told
-    shares: tuple[float, ...]  # of the items at each rate
+    mean: float  # of the logit of the rate at which an item that belongs is told
+    spread: float  # the most that its standard deviation may be; more would pass stray items off as rarely told ones
     size: float  # items that belong to one holder
     junk: float  # stray items in one trial
     pool: float  # from how many items the stray ones are drawn
-    relay: float  # the chance that a trial relays a given rival
+    relay: float  # the chance that a trial relays a rival
 
 
-EVENTS = Level((0.06, 0.15, 0.3, 0.5, 0.75, 0.95), (0.04, 0.12, 0.26, 0.3, 0.2, 0.08), 12, 0.8, 300, 0.06)
-CLAIMS = Level((0.2, 0.45, 0.7, 0.92), (0.04, 0.12, 0.42, 0.42), 2.3, 0.15, 80, 0.06)
+EVENTS = Level(mean=0.0, spread=1.0, size=12, junk=0.8, pool=300, relay=0.15)
+CLAIMS = Level(mean=1.3, spread=1.0, size=2.3, junk=0.15, pool=80, relay=0.12)
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,8 @@ class Evidence:
     holder: Ints
     told: Floats  # by the story's reports
     trials: Floats  # in which it might have been
-    rival: Floats  # the highest rate at which another story's reports tell it
-    stray: Floats  # the rate at which the background does
+    rival: Floats  # the mean rate at which the other stories' reports tell it
+    vouched: Floats  # the prior that it belongs, given how many of them hold it
     hint: Floats  # log odds from anything else
     relevance: Floats  # how surely its holder is real; the estimates weigh it by this
 
@@ -45,28 +48,29 @@ class Evidence:
 def belonging(evidence: Evidence, level: Level) -> Floats:
     """Return the probability that each item belongs."""
     told, trials, weight = evidence.told, np.maximum(evidence.trials, evidence.told), evidence.relevance
-    rates, shares = np.array(level.rates), np.array(level.shares)
-    # Less than one voice is still one observation: its weakness enters through the hint.
-    scale = 1 / np.minimum(told, 1)
-    told, trials = told * scale, trials + told * (scale - 1)
-    at_rate = _log_binomial(told[:, None], trials[:, None], rates)
-    seen_at_rate = 1 - (1 - rates) ** trials[:, None]
+    at_rate = _log_binomial(told[:, None], trials[:, None], RATES)
+    seen_at_rate = 1 - (1 - RATES) ** trials[:, None]
     first = np.unique(evidence.holder, return_index=True)[1]
     holders, exposure = weight[first].sum(), weight[first] @ trials[first]
-    known = np.minimum(1, 4 * evidence.rival)  # how far another story vouches for it
-    size, junk, relay, shared = level.size, level.junk, level.relay, 0.4
+    mean, spread, size, junk = level.mean, level.spread, level.size, level.junk
     for _ in range(ITERATIONS):
-        by_rate = at_rate + np.log(shares)
+        shares = -0.5 * ((LOGITS - mean) / spread) ** 2
+        by_rate = at_rate + shares - np.logaddexp.reduce(shares)
         if_held = np.logaddexp.reduce(by_rate, axis=1)
-        prior = (1 - known) * size / level.pool + known * shared
-        noise = np.minimum(junk / level.pool + junk * evidence.stray + relay * evidence.rival, 0.5)
+        prior = np.maximum(size / level.pool, evidence.vouched)
+        astray = junk / level.pool
+        noise = np.minimum(astray + level.relay * evidence.rival, 0.5)
         log_odds = np.log(prior / (1 - prior)) + if_held - _log_binomial(told, trials, noise) + evidence.hint
         belongs = 0.5 + 0.5 * np.tanh(log_odds / 2)
-        held, loose = weight * belongs, weight * (1 - belongs) * told
-        expected = held @ (np.exp(by_rate - if_held[:, None]) / seen_at_rate)  # those never told included
-        shares = (expected + 10 * np.array(level.shares)) / (expected.sum() + 10)
+        # The items that belong at each rate, those never told included.
+        expected = (weight * belongs * np.minimum(told, 1)) @ (
+            np.exp(by_rate - if_held[:, None]) / np.maximum(seen_at_rate, 0.2)
+        )
+        mean = (expected @ LOGITS + 3 * level.mean) / (expected.sum() + 3)
+        spread = np.sqrt((expected @ (LOGITS - mean) ** 2 + 3 * level.spread**2) / (expected.sum() + 3))
+        spread = float(np.clip(spread, 0.6, level.spread))
         size = min((expected.sum() + level.size) / (holders + 1), level.pool / 3)
-        junk = (loose @ (1 - known) + 5 * level.junk) / (exposure + 5)
+        junk = ((weight * (1 - belongs) * told) @ np.minimum(astray / noise, 1) + 5 * level.junk) / (exposure + 5)
     return belongs
 
 

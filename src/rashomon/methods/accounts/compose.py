@@ -19,9 +19,9 @@ BLEND = 0.1
 """How often reports state two rivals together, as a share of how often they would if both held."""
 
 
-def compose(telling: Telling, reports: Reports, story: int) -> tuple[Draft, dict[int, float]]:
+def compose(telling: Telling, reports: Reports, story: int, given: list[int]) -> tuple[Draft, dict[int, float]]:
     """Admit claims from the likeliest down, each given the rules and the fillers that its role already has."""
-    reading, draft = telling.view.reading, telling.view.draft()
+    draft = telling.view.draft(given)
     probability = dict.fromkeys(draft.claims, 1.0)
     for claim in np.lexsort((-telling.claims[:, story], -telling.probability.round(2))).tolist():
         chance = float(telling.probability[claim])
@@ -56,7 +56,9 @@ def _compatibility(telling: Telling, reports: Reports, story: int, draft: Draft,
             for c in (claim, other)
         )
         both = sum(min(first[unit], second[unit]) for unit in first.keys() & second.keys())
-        expected = telling.claims[claim, story] * telling.claims[other, story] / telling.events[subject, story]
+        expected = (
+            telling.claims[claim, story] * telling.claims[other, story] / max(telling.events[subject, story], 1e-9)
+        )
         expected = max(expected, both)
         lowest = min(lowest, sigmoid(COMPATIBLE - penalty - both * math.log(BLEND) - (1 - BLEND) * expected))
     return lowest

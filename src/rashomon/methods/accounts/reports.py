@@ -22,6 +22,12 @@ class Reports:
     def __len__(self) -> int:
         return len(self.sources)
 
+    def loudest(self, voice: Floats, statements: Ints | list[int]) -> Floats:
+        """Return, for each report, the highest `voice` that it has among some statements."""
+        found = np.zeros(len(self))
+        np.maximum.at(found, self.of[statements], voice[statements])
+        return found
+
 
 def read_reports(reading: Reading) -> Reports:
     """Split the statements into reports, and share one vote among those that echo each other.

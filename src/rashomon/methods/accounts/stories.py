@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rashomon.focus.reading import Floats, Ints, Reading
+from rashomon.focus.reading import Floats, Ints
 from rashomon.methods.accounts.belonging import CLAIMS, EVENTS, Evidence, belonging
-from rashomon.methods.accounts.mixture import BACKGROUND
 from rashomon.methods.accounts.reports import Reports, once_each
+from rashomon.methods.accounts.topic import Topic
 from rashomon.methods.task import Task, View
 
 OWN = 0.25
@@ -15,7 +15,8 @@ OWN = 0.25
 ONE_STORY = 1.0
 """The log odds that two groups are one thing rise by this when one story tells both."""
 # Log odds of an event, by where it touches the rest of its story.
-ATTACHED, AT_ENTRY, ADRIFT = 0.7, -1.5, -3.0
+VOUCH = 0.6
+ATTACHED, AT_ENTRY, ADRIFT = 0.3, -1.5, -3.0
 DOUBT, DENIAL = 2.5, 2.5
 """Log odds for each unit of log confidence, and against a claim for each of the story's own voices that denies it."""
 
@@ -32,33 +33,33 @@ class Telling:
     probability: Floats  # per claim
 
 
-def weigh(task: Task, reports: Reports, shares: Floats, voice: Floats, stories: list[int]) -> list[Telling]:
+def weigh(
+    task: Task, reports: Reports, topic: Topic, shares: Floats, voice: Floats, stories: list[int]
+) -> list[Telling]:
     """Return the telling of each of some columns of `shares`."""
     sizes = voice @ shares
-    tellings = [_tell(task, reports, shares, story, sizes[story]) for story in stories]
+    tellings = [_tell(task, reports, topic, shares, story, sizes[story]) for story in stories]
     rivals = [[other for other in stories if other != story] for story in stories]
-    told = [np.flatnonzero(t.events[:, k] >= 0.05) for t, k in zip(tellings, stories, strict=True)]
-    background = (reports.weight @ shares[reports.of, BACKGROUND]) / 2 + EVENTS.pool
+    told = [np.flatnonzero(telling.events.sum(axis=1) >= 0.05) for telling in tellings]
     held = [np.zeros(len(telling.events)) for telling in tellings]
     for attach in (False, True, True):
         parts = []
         for number, (telling, story, events) in enumerate(zip(tellings, stories, told, strict=True)):
             counts, others = telling.events[events], rivals[number]
-            hint = _doubts(telling, reports, telling.view.reading.subject)[events]
+            hint = _doubts(telling, reports, telling.view.reading.subject, topic.off_topic)[events]
             parts.append(
                 Evidence(
                     holder=np.full(len(events), number),
                     told=counts[:, story],
                     trials=np.full(len(events), telling.voices),
-                    rival=(counts[:, others] / (sizes[others] + 1)).max(axis=1, initial=0),
-                    stray=counts[:, BACKGROUND] / background,
-                    hint=hint + (_attachment(task, telling, held[number], story)[events] if attach else 0),
+                    **_rivals(counts[:, others], sizes[None, others]),
+                    hint=hint + (_attachment(task, topic, telling, held[number], story)[events] if attach else 0),
                     relevance=np.ones(len(events)),
                 )
             )
         for own, events, belongs in zip(held, told, _jointly(parts, EVENTS), strict=True):
             own[events] = belongs
-    parts, stated = [], [np.flatnonzero(t.claims[:, k] >= 0.05) for t, k in zip(tellings, stories, strict=True)]
+    parts, stated = [], [np.flatnonzero(telling.claims.sum(axis=1) >= 0.05) for telling in tellings]
     for number, (telling, story, claims) in enumerate(zip(tellings, stories, stated, strict=True)):
         reading, others = telling.view.reading, rivals[number]
         counts, trials = telling.claims[claims], telling.events[reading.subject[claims]]
@@ -68,8 +69,7 @@ def weigh(task: Task, reports: Reports, shares: Floats, voice: Floats, stories: 
                 holder=reading.subject[claims] * len(stories) + number,
                 told=counts[:, story],
                 trials=trials[:, story],
-                rival=(counts[:, others] / (trials[:, others] + 1)).max(axis=1, initial=0),
-                stray=np.zeros(len(claims)),
+                **_rivals(counts[:, others], trials[:, others]),
                 hint=hint[claims],
                 relevance=held[number][reading.subject[claims]],
             )
@@ -79,18 +79,32 @@ def weigh(task: Task, reports: Reports, shares: Floats, voice: Floats, stories: 
     return tellings
 
 
+def _rivals(told: Floats, trials: Floats) -> dict[str, Floats]:
+    rates = told / (trials + 0.5)
+    holders = np.clip((rates - 0.08) / 0.2, 0, 1).sum(axis=1)
+    stories = 1 + np.maximum(np.minimum(trials, 1).sum(axis=1), holders)
+    return {
+        "rival": rates.sum(axis=1) / max(1, told.shape[1]),
+        "vouched": np.maximum(holders - VOUCH, 0.2 * holders) / stories,
+    }
+
+
 def _jointly(parts: list[Evidence], level) -> list[Floats]:
     """The stories share their rates of error, so they are estimated together."""
     whole = Evidence(*(np.concatenate([getattr(part, name) for part in parts]) for name in Evidence.__annotations__))
     return np.split(belonging(whole, level), np.cumsum([len(part.told) for part in parts])[:-1])
 
 
-def _tell(task: Task, reports: Reports, shares: Floats, story: int, voices: float) -> Telling:
+def _tell(task: Task, reports: Reports, topic: Topic, shares: Floats, story: int, voices: float) -> Telling:
     area, base = task.area, task.view.reading
     own = np.flatnonzero(shares[reports.of, story] >= OWN)
     identities = task.linker.link(base.identities, own, ONE_STORY)
     subjects = identities.group[area.subject]
-    kept = np.union1d(own, np.flatnonzero(np.isin(base.claim_of, task.view.accepted)))
+    # What several other stories tell may be common ground that this story's few reports happen to leave out.
+    tellers = np.zeros((len(base.kinds), shares.shape[1]))
+    np.maximum.at(tellers, base.group_of[area.subject], shares[reports.of])
+    common = tellers.sum(axis=1)[base.group_of[area.subject]] > max(1.5, shares.shape[1] / 2)
+    kept = np.union1d(own, np.flatnonzero(common | np.isin(base.claim_of, task.view.accepted)))
     view = task.view_of(identities, np.flatnonzero(np.isin(subjects, subjects[kept])))
     reading = view.reading
     said = np.flatnonzero((reading.claim_of >= 0) & ~area.denied)
@@ -106,13 +120,17 @@ def _tell(task: Task, reports: Reports, shares: Floats, story: int, voices: floa
     return Telling(view, shares[:, story], voices, events, stated, np.zeros(len(reading.ends)))
 
 
-def _doubts(telling: Telling, reports: Reports, item_of: Ints) -> Floats:
+def _doubts(telling: Telling, reports: Reports, item_of: Ints, extra: Floats | None = None) -> Floats:
     """Return log odds for each item from the surest of the story's statements about it."""
     reading = telling.view.reading
     said = np.flatnonzero((reading.claim_of >= 0) & ~reading.area.denied)
-    share = np.log(np.maximum(telling.shares[reports.of[said]] * reading.area.trust[said], 1e-9))
+    share = np.log(np.maximum(reading.area.trust[said], 1e-9))
     surest = np.full(max(len(reading.kinds), len(reading.ends)), -20.0)
-    np.maximum.at(surest, item_of[reading.claim_of[said]], DOUBT * (reports.doubt[said] + share))
+    np.maximum.at(
+        surest,
+        item_of[reading.claim_of[said]],
+        DOUBT * (reports.doubt[said] + share) + (0 if extra is None else extra[said]),
+    )
     return surest[: item_of.max() + 1]
 
 
@@ -124,16 +142,23 @@ def _denials(telling: Telling, reports: Reports, shares: Floats) -> Floats:
     return np.bincount(reading.claim_of[denied], weight, len(reading.ends))
 
 
-def _attachment(task: Task, telling: Telling, held: Floats, story: int) -> Floats:
+def _attachment(task: Task, topic: Topic, telling: Telling, held: Floats, story: int) -> Floats:
     """Return log odds for each event: a story hangs together, through more than the places that all stories share."""
-    reading: Reading = telling.view.reading
-    share = telling.claims[:, story] / np.maximum(telling.events[reading.subject, story], 1e-9)
-    strength = held[reading.subject] * np.minimum(1, 2 * share)
-    pairs = np.unique(reading.subject * len(held) + reading.filler, return_inverse=True)[1]
-    presence = np.bincount(reading.filler, strength, len(held))
-    by_others = np.minimum(1, presence[reading.filler] - np.bincount(pairs, strength)[pairs] + held[reading.filler])
-    at_entry = np.isin(reading.filler, [g for groups in telling.view.matcher.entries.values() for g in groups])
-    touch = np.where(at_entry, np.exp(AT_ENTRY), np.exp(ATTACHED) * by_others) * np.minimum(1, 2 * share)
-    odds = np.exp(ADRIFT) + np.exp(ATTACHED) * np.minimum(presence, 1)
-    np.maximum.at(odds, reading.subject, touch)
-    return np.log(odds)
+    reading = telling.view.reading
+    subject, filler = reading.subject, reading.filler
+    told = telling.events[:, story]
+    counts, trials = (0.1 * table.sum(axis=1) + table[:, story] for table in (telling.claims, telling.events))
+    tie = np.minimum(1, 2 * counts / np.maximum(trials[subject], 1e-9))
+    at_entry = np.isin(filler, [group for groups in telling.view.matcher.entries.values() for group in groups])
+    through = tie * np.where(at_entry, np.exp(AT_ENTRY), 1)
+    # How surely each group is tied to the topic's events, or to one that several reports tell.
+    anchors = reading.group_of[[task.view.reading.members[event][0] for event in topic.events]]
+    root = held * np.clip(told - 1, 0, 1)
+    root[anchors[anchors >= 0]] = 1
+    reach = np.zeros(len(held))
+    for _ in range(6):
+        solid = np.maximum(root, reach * np.maximum(held, 0.7) * (held > 0.05))
+        np.maximum.at(reach, filler, solid[subject] * tie)
+        np.maximum.at(reach, subject, reach[filler] * through)
+    reach[anchors[anchors >= 0]] = 1
+    return np.log(np.exp(ADRIFT) + np.exp(ATTACHED) * reach)

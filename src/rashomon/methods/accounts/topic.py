@@ -1,75 +1,115 @@
-"""Which events the question is about, and which reports tell of them."""
+"""Which events the question is about, and which reports and statements bear on them."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rashomon.focus.reading import Floats, Ints
 from rashomon.focus.seeds import Seed
-from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.reports import Reports, once_each
 from rashomon.methods.task import Task
 
 CLOSE = 0.6
-"""An event that answers this much as well as the best one does is part of the topic too."""
-ASIDE = 0.3
-"""What a report counts for if it tells only of another event with the same participant."""
+"""Another event is a topic too if it is tied to the entry points this much as firmly as the first."""
+FAITHFUL = (0.7, 0.85, 0.93, 0.93)
+"""The share of an on-topic event's reports that we know to be on the topic, as the rounds of `_spread` find them."""
+WANDERING = 0.25
+"""The share of an off-topic event's reports that are on the topic."""
+SILENT = -1.2
+"""The log odds that a report is on the topic although it leaves out the central event."""
+ABSENT = -1.5
+"""The log odds against a little-told event once a report on something else tells it."""
 
 
 @dataclass(frozen=True)
 class Topic:
-    events: dict[int, float]  # groups, the disputed one first, with their relevance
-    seed: Seed  # the best answer about the disputed event
-    relevance: Floats  # per report: its voice on those events
-    tellers: Ints  # the reports that have one
-    others: int  # events that match the need and are left aside
+    """A matter on which accounts may differ: one event, or one for each frame of the need."""
+
+    events: list[int]
+    seed: Seed  # the best answer about the first of them
+    statements: Ints  # that are asserted of them
+    relevance: Floats  # per report, its voice on them
+    reports: Floats  # the probability that each report is on the topic
+    off_topic: Floats  # per statement: log odds, at most 0, from the off-topic reports that tell its event
+
+    @property
+    def tellers(self) -> Ints:
+        return np.flatnonzero(self.relevance)
 
 
-def find_topic(task: Task, reports: Reports) -> Topic:
-    """Choose, of the events at the entry points that match a frame, those that the question is likely to mean."""
+def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
+    """Return the main topic, then other events that the need may mean, and how many more events merely match it."""
     reading, area = task.view.reading, task.area
     voice = reports.weight * ~area.denied * reading.identities.certainty[area.subject]
-    strength: dict[int, float] = {}
     best: dict[int, Seed] = {}
-    leaders: dict[str, int] = {}
     for seed in task.view.seeds:
         best.setdefault(anchor(task, seed), seed)
-    for event, seed in best.items():
-        # Only what ties the event to the entry points counts: a stray mention can put any event at any place.
-        ties = [_voices(reports, voice, reading.statements[claim]).sum() for claim in _ties(task, seed)]
-        strength[event] = sum(ties) / len(area.entries) * (0.5 + 0.5 * len(seed.filled) / len(seed.frame.edges))
+    # Only what ties an event to the entry points counts: a stray mention can put any event at any place.
+    strength = {
+        event: sum(reports.loudest(voice, reading.statements[claim]).sum() for claim in ties(task, seed))
+        * (1 + len(seed.filled) / len(seed.frame.edges))
+        for event, seed in best.items()
+    }
     ranked = sorted(strength, key=lambda event: -strength[event])
-    for event in ranked:
-        leaders.setdefault(best[event].frame.id, event)
-    events = {}
-    for event in ranked:
-        takes_part = any(reading.role_keys[c] not in area.vocabulary.settings for c in _ties(task, best[event]))
-        if strength[event] >= CLOSE * strength[ranked[0]] or event in leaders.values():
-            events[event] = max(ASIDE, (strength[event] / strength[ranked[0]]) ** 2)
-        elif takes_part and len(_ties(task, best[event])) >= len(_ties(task, best[ranked[0]])):
-            events[event] = ASIDE
-    relevance = np.zeros(len(reports))
-    subjects = reading.group_of[area.subject]
-    for event, weight in events.items():
-        relevance = np.maximum(relevance, weight * _voices(reports, voice, np.flatnonzero(subjects == event)))
-    return Topic(events, best[ranked[0]], relevance, np.flatnonzero(relevance), len(ranked) - len(events))
+    leaders = {seed.frame.id: anchor(task, seed) for seed in reversed(_by_event(task, ranked))}
+    main = [event for event in ranked if event in leaders.values()]
+
+    def involved(event: int) -> bool:
+        """An event with the same participant, as against the same place, may be another version of the first."""
+        tied = ties(task, best[event])
+        takes_part = any(reading.role_keys[claim] not in area.vocabulary.settings for claim in tied)
+        return takes_part and len(tied) >= len(ties(task, best[ranked[0]]))
+
+    others = [e for e in ranked if e not in main and (strength[e] >= CLOSE * strength[ranked[0]] or involved(e))]
+    subjects, topics = reading.group_of[area.subject], list[Topic]()
+    for events in [main, *([event] for event in others[: task.top])]:
+        statements = np.flatnonzero(np.isin(subjects, events) & ~area.denied)
+        relevance = reports.loudest(voice, statements)
+        known = relevance + (topics[0].relevance if topics else 0) > 0
+        on_topic, off_topic = _spread(subjects, reports, known)
+        topics.append(
+            Topic(events, best[events[0]], statements, relevance, relevance > 0 if topics else on_topic, off_topic)
+        )
+    return topics, len(ranked) - len(main) - len(topics) + 1
+
+
+def _by_event(task: Task, ranked: list[int]) -> list[Seed]:
+    place = {event: number for number, event in enumerate(ranked)}
+    return sorted(task.view.seeds, key=lambda seed: place[anchor(task, seed)])
+
+
+def _spread(events: Ints, reports: Reports, tellers: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """Find the reports that tell the stories without their central event, and the events that are beside the point.
+
+    An event is on the topic if the reports that tell it are, and a report is if its events are.
+    """
+    first, weight = once_each(events, reports.of, reports.weight)
+    event, report = events[first], reports.of[first]
+    on_topic = tellers.astype(float)
+    for faithful in FAITHFUL:
+        on = on_topic[report]
+        votes = weight * np.log(
+            (on * faithful + (1 - on) * (1 - faithful)) / (on * WANDERING + (1 - on) * (1 - WANDERING))
+        )
+        totals = np.bincount(event, votes)
+        # A report's events hang together, so they count as few observations, however many they are.
+        evidence = np.bincount(report, np.clip(totals[event] - votes, -4, 4)) / np.sqrt(np.bincount(report))
+        on_topic = np.where(tellers, 1, 0.5 + 0.5 * np.tanh((evidence + SILENT) / 2))
+    absent = np.minimum(np.bincount(event, weight * (1 - on_topic[report])), 1)
+    return on_topic, (absent * np.clip(totals + ABSENT, -10, 0))[events]
 
 
 def anchor(task: Task, seed: Seed) -> int:
-    """Return the event through which a seed answers: the one with the most of its edges at an entry point."""
+    """Return the event through which a seed answers: of those at an entry point, the one with the most edges."""
     edges = [edge for edge in seed.frame.edges if edge.id in seed.filled]
     entries = task.area.entries
     variables = [edge.subject for edge in edges if edge.subject in entries or edge.object in entries]
-    return seed.bindings[max(variables, key=lambda v: sum(edge.subject == v for edge in edges))]
+    return seed.bindings[max(variables, key=lambda variable: sum(edge.subject == variable for edge in edges))]
 
 
-def _ties(task: Task, seed: Seed) -> list[int]:
+def ties(task: Task, seed: Seed) -> list[int]:
+    """Return the claims of a seed that have an entry point at one end."""
     entries = task.area.entries
     edges = (edge for edge in seed.frame.edges if edge.subject in entries or edge.object in entries)
     return [seed.filled[edge.id] for edge in edges if edge.id in seed.filled]
-
-
-def _voices(reports: Reports, voice: Floats, statements: Ints | list[int]) -> Floats:
-    """Return each report's voice on some statements."""
-    loudest = np.zeros(len(reports))
-    np.maximum.at(loudest, reports.of[statements], voice[statements])
-    return loudest

@@ -15,7 +15,7 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
     """Cut the graph at the event and the entry points, and grow a story from each rival answer."""
     from rashomon.networks.coherence import Coherence
 
-    view, event = task.view, next(iter(topic.events))
+    view, event = task.view, topic.events[0]
     reading = view.reading
     entries = {group for variable, group in topic.seed.bindings.items() if variable in task.area.entries}
     near = _nearest(view, event)
