@@ -19,6 +19,7 @@ from rashomon.errors import InputError, OutputError
 from rashomon.graph import build
 from rashomon.graph.build import build_index, open_graph
 from rashomon.graph.tables import KEYS, SCHEMAS
+from rashomon.read.result import read_result
 from rashomon.write.files import publish
 
 CLAIMS = "source,event,event_type,role,filler\nHerald,raid,Attack,Attacker,Blue Guard\n"
@@ -186,3 +187,12 @@ def test_the_commands_index_and_inspect(tmp_path, kb):
     assert "2.0 statements for each of 3 entities" in run("inspect", kb)
     assert json.loads(run("inspect", index, "--find", "guard 4", "--json"))[0]["iri"] == "https://example.org/who4"
     assert "Guard 4" in run("inspect", index, "--find", "guard 4")
+
+
+def test_inspect_gives_the_density_of_what_was_chosen(tmp_path):
+    run("demo", "--out", tmp_path / "demo")
+    figures = json.loads(run("inspect", tmp_path / "demo", "--json"))
+    best = read_result(tmp_path / "demo").hypotheses[0]
+    fillers = [claim.filler.id for claim in best.claims if claim.filler.kind == "entity"]
+    assert figures["hypotheses"][0]["density"] == len(fillers) / len(set(fillers))
+    assert f"{figures['density']:.1f} claims for each entity" in run("inspect", tmp_path / "demo")

@@ -73,6 +73,9 @@ TRAPS = [
     "PREFIX ont: <https://example.org/second#>\n",
     "@base <https://example.org/base/> .\n<relative> a aida:Entity .\n",
     "@base <deeper/> .\n@prefix : <near/> .\n",
+    f":who0 aida:justifiedBy _:{'ab' * 16} . _:{'ab' * 16} a aida:TextJustification .\n",
+    f"_:{'ab' * 16} aida:source 'a label like those that the parser makes' .\n",
+    ":who1 aida:justifiedBy [ a aida:TextJustification ; aida:source 'D9' ; aida:confidence _:c0 ] .\n",
     "<with space> a aida:Entity .\n",
 ]
 

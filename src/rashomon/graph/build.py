@@ -27,7 +27,8 @@ Progress = Callable[[str, float], None]
 PARALLEL_FROM = 24 << 20
 SMALLEST_PIECE = 8 << 20
 LARGEST_PIECE = 64 << 20
-PART = 224 << 20
+PART = 192 << 20
+USUAL_STATEMENT = 700  # with its share of the nodes and evidence
 
 
 def open_graph(*sources: Source, progress: Progress | None = None) -> Graph:
@@ -63,14 +64,15 @@ def build_index(
     found = find_sources(sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources])
     target = Path(out).expanduser().resolve()
     _check_replaceable(target)
-    size = sum(map(turtle_pieces.text_size, found.aif))
+    sizes = {file: turtle_pieces.text_size(file) for file in found.aif}
+    size = sum(sizes.values())
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with (
             tempfile.TemporaryDirectory(prefix=f"{target.name}.unfinished-", dir=target.parent) as scratch,
             start_workers(1 if workers is None and size < PARALLEL_FROM else workers, scheduler) as crew,
         ):
-            index = _Build(Path(scratch), size, crew, progress or (lambda stage, share: None)).run(found)
+            index = _Build(Path(scratch), sizes, crew, progress or (lambda stage, share: None)).run(found)
             _put_in_place(index, target)
     except OSError as error:
         raise OutputError(f"The index cannot be written to {target}: {error.strerror or error}.") from error
@@ -80,9 +82,12 @@ def build_index(
 class _Build:
     """One run of all steps, in the folder `scratch`."""
 
-    def __init__(self, scratch: Path, size: int, workers: Workers, progress: Progress) -> None:
-        self._size, self._workers, self._progress = size, workers, progress
-        parts = workers.count * max(1, math.ceil(size / PART / workers.count))
+    def __init__(self, scratch: Path, sizes: dict[Path, int], workers: Workers, progress: Progress) -> None:
+        self._size, self._workers, self._progress = sum(sizes.values()), workers, progress
+        terseness = _terseness(max(sizes, key=sizes.__getitem__)) if self._size > PARALLEL_FROM else 1
+        # Pieces must not depend on the workers, because blank nodes are named for their place in a piece.
+        self._piece = int(min(max(self._size / 48, SMALLEST_PIECE), LARGEST_PIECE / terseness))
+        parts = workers.count * max(1, math.ceil(self._size * terseness / PART / workers.count))
         self._post = Post(scratch, parts, memory={} if parts == 1 and type(workers) is Workers else None)
         self._done = Receipt()
 
@@ -112,8 +117,7 @@ class _Build:
         self._done.add(post.receipt)
 
     def _parse(self, files: list[Path]) -> None:
-        piece_size = min(max(self._size // 48, SMALLEST_PIECE), LARGEST_PIECE)  # the same for any number of workers
-        jobs = turtle_pieces.cut(files, piece_size, self._post.folder)
+        jobs = turtle_pieces.cut(files, self._piece, self._post.folder)
         tallies, parsed = self._done.tallies, 0
         for job, receipt in turtle_pieces.parse_verified(jobs, partial(send_facts, self._post), self._workers):
             self._done.add(receipt)
@@ -137,6 +141,12 @@ class _Build:
         for channel in self._done.taken & self._done.sent.keys():
             for name in self._done.sent.pop(channel):
                 self._post.discard(name)
+
+
+def _terseness(file: Path) -> float:
+    """Estimate how many times more statements than usual a file has for its size. Memory goes with statements."""
+    sample = turtle_pieces.opening(file)
+    return min(max(sample.count(b"subject") * USUAL_STATEMENT / max(len(sample), 1), 1), 10)
 
 
 def _name(files: list[Path]) -> str:

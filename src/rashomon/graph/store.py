@@ -92,7 +92,7 @@ class Graph:
         schema = SCHEMAS[table]
         given = values if isinstance(values, pl.Series) else pl.Series(list(values), dtype=schema[key])
         wanted = given.cast(schema[key]).drop_nulls()
-        places = self._places(np.unique(search_keys(table, key, wanted)))
+        places = self._places(pl.Series(search_keys(table, key, wanted)).sort().unique(maintain_order=True).to_numpy())
         if not len(places):
             return schema.to_frame()
         text = self._files[f"{table}.csv"]

@@ -15,9 +15,7 @@ def describe(graph: Graph) -> dict[str, Any]:
     """Return the dialect, counts, types, roles, sources, density and problems of a graph. This reads whole tables."""
     mentions, edges = graph.scan("mentions"), graph.scan("edges")
     entities = mentions.filter(pl.col("kind") == "entity").select("mention")
-    surest = (
-        graph.scan("memberships").group_by("mention").agg(pl.col("cluster").sort_by("confidence", "cluster").last())
-    )
+    surest = graph.scan("memberships").sort("confidence", "cluster").unique("mention", keep="last")
     groups = entities.join(surest, on="mention", how="left").select(pl.coalesce("cluster", "mention").n_unique())
     adjacent = edges.join(entities, left_on="object", right_on="mention", how="semi").select(pl.col("edge").n_unique())
     by_source = edges.filter(pl.col("source") != "").group_by("source").len().collect()

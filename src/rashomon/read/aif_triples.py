@@ -52,7 +52,7 @@ def _attempt(post: Post, job: list[Piece], mend: bool) -> Parsed[Receipt] | Fail
         parser.close()
     except TurtleError as error:
         return Failed(piece, error)
-    sorter.send(parser.labels)
+    sorter.send(parser.long_labels)
     return Parsed(post.receipt, directives)
 
 
@@ -98,13 +98,13 @@ class _Sorter:
             start += size
         self._seen += len(triples)
 
-    def send(self, labelled: bool) -> None:
-        """Send all facts. `labelled` says whether another task might refer to this one's blank nodes."""
+    def send(self, long_labels: bool) -> None:
+        """Send all facts, once those about nodes in brackets are settled: no other task can refer to such a node."""
         channels = {channel: pl.concat(facts, rechunk=True) for channel, facts in zip(KEPT, self._facts, strict=True)}
         self._facts.clear()
-        _settle_confidences(channels, labelled)
-        if not labelled:
-            _settle_spans(self._post, channels)
+        bracketed = (pl.col("node") & 3 == 3) & (not long_labels)
+        _settle_confidences(channels, bracketed)
+        _settle_spans(self._post, channels, bracketed)
         pointers = channels["pointers"]
         wanted = pl.DataFrame({"other": pointers["other"], "asker": self._post.homes(pointers["node"])})
         self._post.send("leaves wanted", wanted.unique(), to="other")
@@ -147,12 +147,13 @@ class _Sorter:
 
 
 def _ids(triples: Triples, place: int, rows: Rows) -> NDArray[np.uint64]:
-    """Return the ids of terms. That of a blank node is odd, and depends on its file."""
-    even: NDArray[np.uint64] = triples.terms(place, rows).hash().to_numpy() & ~np.uint64(1)
-    return even ^ (triples.are_blank(place, rows) * (triples.texts[rows] * 2 + 1)).astype(np.uint64, copy=False)
+    """Return the ids of terms. That of a blank node depends on its file, and has its flags in the lowest two bits."""
+    hashes: NDArray[np.uint64] = triples.terms(place, rows).hash().to_numpy() >> 2 << 2
+    flags = triples.texts[rows] * 4 + 1 + triples.seem_bracketed(place, rows) * np.uint64(2)
+    return hashes ^ (triples.are_blank(place, rows) * flags).astype(np.uint64, copy=False)
 
 
-def _settle_confidences(channels: dict[str, pl.DataFrame], labelled: bool) -> None:
+def _settle_confidences(channels: dict[str, pl.DataFrame], bracketed: pl.Expr) -> None:
     """Give blank confidences to their owners here, which spares the commonest facts of all a journey."""
     is_value = (pl.col("term") == TERMS["confidenceValue"]) & (pl.col("node") & 1 == 1)
     values = channels["leaves"].filter(is_value).select(other="node", value="text")
@@ -161,14 +162,13 @@ def _settle_confidences(channels: dict[str, pl.DataFrame], labelled: bool) -> No
     owners = settled.with_columns(term=pl.lit(TERMS["confidenceValue"], pl.UInt8), text="value").drop("value")
     channels["evidence"] = pl.concat([channels["evidence"], owners])
     channels["pointers"] = pointers.filter(pl.col("value").is_null()).drop("value")
-    if not labelled:
-        channels["leaves"] = channels["leaves"].filter(~is_value)
+    channels["leaves"] = channels["leaves"].filter(~(is_value & bracketed))
 
 
-def _settle_spans(post: Post, channels: dict[str, pl.DataFrame]) -> None:
+def _settle_spans(post: Post, channels: dict[str, pl.DataFrame], bracketed: pl.Expr) -> None:
     """Send spans written in brackets straight to their owners, since all that is said of them is here."""
-    evidence, node = channels["evidence"], pl.col("node")
-    marked = evidence.filter(pl.col("term").is_in([TERMS[kind] for kind in SPAN_KINDS]), node & 1 == 1)
+    evidence = channels["evidence"]
+    marked = evidence.filter(pl.col("term").is_in([TERMS[kind] for kind in SPAN_KINDS]), bracketed)
     whole = marked.join(channels["pointers"], on="node", how="anti")["node"]
     is_here = evidence["node"].is_in(whole.implode())
     facts = Facts(evidence.filter(is_here))

@@ -23,6 +23,7 @@ MAX_NESTING = 100
 MAX_GROWTH = 200
 """How many times longer a text may grow when its prefixes are written out."""
 
+_LONG_LABEL = 24  # the parser gives a node in brackets a random label of about 32 digits
 _BATCH_BYTES = 3 << 20
 
 Rows = NDArray[np.intp] | slice
@@ -71,6 +72,11 @@ class Triples:
     def are_blank(self, place: int, rows: Rows) -> NDArray[np.bool_]:
         """Tell which terms are blank nodes."""
         return np.equal(self._bytes[self._starts[place][rows]], ord("_"))  # type: ignore[no-any-return]
+
+    def seem_bracketed(self, place: int, rows: Rows) -> NDArray[np.bool_]:
+        """Tell which blank nodes were written in brackets. That is sure unless the parser met `long_labels`."""
+        lengths: NDArray[np.intp] = self._stops[place][rows] - self._starts[place][rows]
+        return lengths >= len("_:") + _LONG_LABEL
 
     def values(self, place: int, rows: Rows) -> pl.Series:
         """Return the text of terms that are not blank: a literal's value, or an IRI without its brackets."""
@@ -129,18 +135,19 @@ class _Feed:
     """A file for pyoxigraph to read a text from, which looks at each block before the parser does."""
 
     def __init__(self, text: Text, batcher: _Batcher) -> None:
-        self.labels = False
+        self.long_labels = False
         self._text, self._blocks, self._batcher = text, text(), batcher
-        self._block, self._last_byte = BytesIO(), b""
+        self._block, self._tail = BytesIO(), b""
         self._nesting_checked = False
 
     def read(self, size: int) -> bytes:
         if data := self._block.read(size):
             return data
         block = next(filter(None, self._blocks), b"")
-        joined, self._block, self._last_byte = self._last_byte + block, BytesIO(block), block[-1:]
+        joined = self._tail + block
+        self._block, self._tail = BytesIO(block), joined[-2 * _LONG_LABEL :]
         self._batcher.allowance += MAX_GROWTH * len(block)
-        self.labels = self.labels or bool(re.search(b"_:", joined))
+        self.long_labels = self.long_labels or bool(re.search(rb"_:[^\s,;)\]]{%d}" % _LONG_LABEL, joined))
         if not self._nesting_checked and re.search(b"<<", joined):
             self._nesting_checked = True
             _check_nesting(b"".join(self._text()))
@@ -153,7 +160,7 @@ class Parser:
     def __init__(self, consume: Callable[[Triples], None], mend: bool = False) -> None:
         # Once glibc has freed so large a block it reuses the memory of batches, and maps no fresh pages for each.
         np.empty(30 << 20, np.uint8)
-        self.labels = False  # whether any text may have given a blank node a label, as in _:b0
+        self.long_labels = False  # whether any text may have labelled a blank node as the parser would
         self._batcher = _Batcher(consume)
         self._mend = mend  # whether to escape what an IRI may not hold, which is slow
 
@@ -171,7 +178,7 @@ class Parser:
             raise TurtleError(error.msg.partition(": ")[2][:200], error.lineno, unfinished=at_end) from None
         except MemoryError:  # pyoxigraph's word for a token that overflows its buffer
             raise TurtleError("a literal, IRI or comment is longer than the limit of 16 MB", limit=True) from None
-        self.labels = self.labels or feed.labels
+        self.long_labels = self.long_labels or feed.long_labels
         return _directives(quads)
 
     def close(self) -> None:

@@ -92,6 +92,12 @@ def text_size(file: Path) -> int:
         return size * sample // os.lseek(stream.fileno(), 0, os.SEEK_CUR)
 
 
+def opening(file: Path) -> bytes:
+    """Return the first block of a file's text."""
+    with _opened(file) as stream:
+        return stream.read(_BLOCK).removeprefix(_BOM)
+
+
 def cut(files: Sequence[Path], size: int, scratch: Path) -> Iterator[list[Piece]]:
     """Yield the work of one task at a time, about `size` bytes: one piece of a large file, or many small files."""
     whole: list[Piece] = []
@@ -167,9 +173,8 @@ def _pieces(file: Path, number: int, size: int, scratch: Path) -> Iterator[Piece
     if file.stat().st_size <= (min(size, _SMALL_GZIP) if gzipped else size):
         yield Piece(file, number, 0, text_size(file))
         return
+    guess = opening_directives(opening(file))
     with _opened(file) as stream:
-        guess = opening_directives(stream.read(1 << 16).removeprefix(_BOM))
-        stream.seek(0)
         start, last = 0, False
         while not last:
             copies = (scratch / f"text.{uuid.uuid4().hex}",) if gzipped else ()
@@ -220,15 +225,13 @@ def _explain(failed: Failed) -> InputError:
     """Name the file, the true line and the cause."""
     piece, error = failed.piece, failed.error
     with _opened(piece.file) as stream:
-        opening = stream.read(2)
-        stream.seek(0)
         lines_before = sum(block.count(b"\n") for block in _blocks(stream, piece.start)) - 1  # less our directives
     place = f"{piece.file}, line {lines_before + error.line}" if error.line else str(piece.file)
     if error.limit:
         return LimitError(f"{place}: {error.cause}.")
-    if opening == b"\x1f\x8b":
+    if opening(piece.file).startswith(b"\x1f\x8b"):
         return InputError(f"{piece.file} holds gzipped data. Add .gz to its name, or unpack it.")
-    if opening in (b"\xff\xfe", b"\xfe\xff"):
+    if opening(piece.file).startswith((b"\xff\xfe", b"\xfe\xff")):
         return InputError(f"{piece.file} is in UTF-16. Save it as UTF-8, which Turtle requires.")
     hint = " The file may be cut off, or a quotation mark was left open." if error.unfinished else ""
     return InputError(f"{place}: not valid Turtle: {error.cause}.{hint}")
