@@ -14,7 +14,8 @@ from rashomon.learn.salads import Salad
 from rashomon.networks.blocks import Bools, frontier, marked
 from rashomon.networks.features import CLAIM_FEATURES, PAIR_FEATURES, Inputs, Layout
 
-PAIR_WIDTH = 16
+LAYERS = 3
+PAIR_WIDTH = 32
 HEADS = 2  # of attention over the held blocks, and as many over the others
 FAR_WEIGHT = 0.2  # in the loss, of a claim beyond the frontier: it is never asked about, but teaches for free
 
@@ -51,11 +52,11 @@ class CoherenceNetwork(nn.Module):
 
     calibration: Tensor
 
-    def __init__(self, width: int = 32, layers: int = 3) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
         self.claims = nn.Sequential(nn.Linear(CLAIM_FEATURES, width), nn.ReLU(), nn.Linear(width, width))
         self.pairs = nn.Sequential(nn.Linear(PAIR_FEATURES, PAIR_WIDTH), nn.ReLU())
-        self.layers = nn.ModuleList(Layer(width) for _ in range(layers))
+        self.layers = nn.ModuleList(Layer(width) for _ in range(LAYERS))
         self.odds = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 1))
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))  # scale and shift of the log odds of crossings
 

@@ -82,11 +82,15 @@ def random_walk(salad: Salad) -> Scorer:
     return lambda held: visits[held].mean(axis=0)
 
 
-def rule(salad: Salad, words: Words) -> Scorer:
-    """Finish the blocks that are begun, then take the block whose names are most like the hypothesis's."""
+def rule(salad: Salad, words: Words, *, centre: bool = True) -> Scorer:
+    """Finish the blocks that are begun, then take the block whose names are most like the hypothesis's.
+
+    With `centre`, the names are first centred within the salad, as our network's are.
+    """
     story = salad.story
     block = blocks(story, salad.merged)
-    names = centred(words.embed(story.names) * ~salad.merged[:, None])
+    names = words.embed(story.names) * ~salad.merged[:, None]
+    names = centred(names) if centre else names
     centres = unit(np.array([touched(story, block == number) @ names for number in range(block.max() + 1)]))
 
     def scores(held: Ints) -> Floats:

@@ -28,7 +28,7 @@ from rashomon.networks.coherence import Coherence
 from rashomon.networks.expansion import Expansion
 from rashomon.networks.model import WORDS, open_model
 
-SEEDS = 3
+SEEDS = 3  # draws of the test salads
 EXAM = 300  # test salads from each corpus, for each seed
 SMALL_GCN = Settings("gcn", width=32, most_rounds=12)
 ABLATIONS = {
@@ -75,18 +75,19 @@ class Rebuild:
 
 
 def examine(
-    documents: dict[str, list[Document]], model: Path, textless: Path, seed: int, recipe: str = "paper"
+    documents: dict[str, list[Document]], model: Path, textless: Path, seed: int
 ) -> dict[str, list[dict[str, float]]]:
     """Return each scorer's measures on each corpus."""
     scorers: dict[str, Callable[[Salad], Scorer]] = {
         "random": partial(measures.at_random, rng=np.random.default_rng(seed)),
         "random walk": measures.random_walk,
-        "rule": partial(measures.rule, words=open_model(model).words),
+        "rule": partial(measures.rule, words=open_model(model).words, centre=False),
+        "rule with centred names": partial(measures.rule, words=open_model(model).words),
         "gcn": lambda salad: Expansion(salad.story, model).scores,
         "ours without text": partial(_ours, textless),
         "ours": partial(_ours, model),
     }
-    exams = corpora.exam(documents, recipe, EXAM, seed)
+    exams = corpora.exam(documents, "paper", EXAM, seed)
     return {name: [asdict(measures.measure(salads, scorer)) for salads in exams] for name, scorer in scorers.items()}
 
 
@@ -101,18 +102,16 @@ def _show(name: str, point: Round) -> None:
 def main(folder: Path, out: Path) -> None:
     """Train on the corpora in FOLDER, and write the weights, the plot and each seed's test results under OUT."""
     torch.set_num_threads(1)  # sums then come in one order on any machine
-    rebuild, test = Rebuild(folder, out), corpora.read_split(folder, "test")
-    rebuild.train("seed 0", Settings())
-    gcn, results = rebuild.ablate(), []
-    for seed in range(SEEDS):
-        model = rebuild.train(f"seed {seed}", replace(gcn, seed=seed))
-        if seed:
-            rebuild.train(f"seed {seed}", Settings(seed=seed))
-        textless = rebuild.train(f"seed {seed} without text", Settings(text=False, seed=seed))
-        results.append(examine(test, model, textless, seed))
-        (out / "results.json").write_text(json.dumps(results, indent=1))
-    unshipped = shutil.ignore_patterns("*-checkpoint.npz", "*.png")
-    shutil.copytree(out / "seed 0", out / "weights", ignore=unshipped, dirs_exist_ok=True)
+    rebuild = Rebuild(folder, out)
+    model = rebuild.train("both", Settings())
+    rebuild.train("both", rebuild.ablate())
+    textless = rebuild.train("without text", Settings(text=False))
+    shutil.copytree(
+        model, out / "weights", ignore=shutil.ignore_patterns("*-checkpoint.npz", "*.png"), dirs_exist_ok=True
+    )
+    test = corpora.read_split(folder, "test")
+    results = [examine(test, model, textless, seed) for seed in range(SEEDS)]
+    (out / "results.json").write_text(json.dumps(results, indent=1))
     print("Scorer, precision, first crossing, calibration error")
     for name in results[0]:
         rows = [list(corpus.values()) for result in results for corpus in result[name]]

@@ -7,8 +7,8 @@ from rashomon.errors import InputError, suggest
 NETWORKS = ("coherence", "gcn")
 ATTENTIONS = ("concatenative", "bilinear")
 FORCINGS = ("none", "fixed", "annealed", "random-gold")
-WIDTHS = {"coherence": 32, "gcn": 64}
-RATES = {"coherence": 0.003, "gcn": 0.001}  # Adam's, at the start of a stage
+WIDTHS = {"coherence": 40, "gcn": 64}
+RATES = {"coherence": 0.004, "gcn": 0.001}  # Adam's, at the start of a stage
 MOST_WIDTH = 300
 
 

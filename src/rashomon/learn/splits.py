@@ -25,7 +25,7 @@ VERSION = 1
 FILE = "salads.json.gz"
 SHARES = {"paper": 0.45, "incident": 0.15, "dense": 0.1, "rivals": 0.3}
 FEWEST_INCIDENTS = 3  # in a split: the paper's salad needs as many
-MOST_SALADS = 1_000_000
+MOST_SALADS = 200_000  # training holds them in memory, at about 100 kB each
 
 Splits = dict[str, list[Salad]]
 """The salads of `train`, `dev` and `test`."""

@@ -9,7 +9,8 @@ from rashomon.networks.blocks import Bools, blocks, frontier, touched
 from rashomon.networks.words import Singles, Words, centred, unit
 
 CLAIM_FEATURES = 47
-PAIR_FEATURES = 23
+PAIR_FEATURES = 35
+KINDRED_TEXT = 0.3  # a cosine that unrelated texts seldom reach
 SAME_TEXT = 0.97  # a cosine above which two texts count as one
 
 
@@ -42,12 +43,17 @@ class Layout:
         )
         # A merged group's name says nothing on which of the stories that meet there a claim is from.
         own_names = names * ~merged[:, None]
+        types, roles = unit(types), unit(roles)
         labels = unit(types[story.subject] + roles)
         self._texts = np.stack([unit(centred(own_names)[self.ends].sum(axis=0)), labels]).astype(np.float16)
         touches = np.zeros((len(self.sizes), len(merged)), dtype=np.float32)
         np.add.at(touches, (self.block, self.ends), 1)
         self._claims = self._describe_claims(names, touches)
-        pairs = [*self._compare_texts(own_names, types, touches), *self._compare_meetings(labels, touches)]
+        pairs = [
+            *self._compare_wholes(names, types, roles, touches),
+            *self._compare_texts(own_names, types, touches),
+            *self._compare_meetings(roles, types[story.subject], touches),
+        ]
         self._pairs = np.stack(pairs, axis=-1).astype(np.float16)
 
     def crossings(self, held: Bools) -> Bools:
@@ -111,31 +117,43 @@ class Layout:
         ]
         return np.array(columns, dtype=np.float32)
 
+    def _compare_wholes(self, names: Singles, types: Singles, roles: Singles, touches: Singles) -> list[Any]:
+        """For each two blocks, how alike their words are in sum, and whether they resemble the same merged groups."""
+        own = ~self.merged[:, None]
+        sums = (touches > 0) @ np.stack([names * own, centred(names * own), centred(types * own)])
+        usage = np.zeros_like(sums[0])
+        np.add.at(usage, self.block, centred(roles))
+        wholes = unit(np.stack([*sums, usage]))
+        to_merged = wholes[1] @ centred(names)[self.merged].T
+        return [*wholes @ wholes.transpose(0, 2, 1) * 2, to_merged @ to_merged.T * 4]
+
     def _compare_texts(self, names: Singles, types: Singles, touches: Singles) -> list[Any]:
         """For each two blocks, how alike their entities, their events and their types are."""
         inside = (touches > 0) & ~self.merged
         kinds_of_text = names * self._entity[:, None], names * ~self._entity[:, None], types * ~self._entity[:, None]
-        wholes = unit(inside @ np.stack([names, centred(names), centred(types * ~self.merged[:, None])]))
-        features = list(wholes @ wholes.transpose(0, 2, 1) * 2)
+        features = []
         for vectors in kinds_of_text:
             block, group = np.nonzero(inside & vectors.any(axis=1))
             features += _likeness(centred(vectors[group]), block, len(self.sizes))
         return features
 
-    def _compare_meetings(self, labels: Singles, touches: Singles) -> list[Any]:
+    def _compare_meetings(self, roles: Singles, types: Singles, touches: Singles) -> list[Any]:
         """For each two blocks, at how many merged groups they meet, and how alike their roles there are."""
         meetings = np.minimum(touches[:, self.merged], 1)
         count = meetings @ meetings.T
         end, claim = np.nonzero(self.merged[self.ends])
         group = self.ends[end, claim]
-        alike = (labels[claim] @ labels[claim].T) * (group[:, None] == group)
+        by_role, by_type = roles[claim] @ roles[claim].T, types[claim] @ types[claim].T
+        same_role, same_type = by_role > SAME_TEXT, by_type > SAME_TEXT
+        alike = np.stack([by_role, by_type, same_role, same_type, same_role & same_type]) * (group[:, None] == group)
         owner = (np.arange(len(self.sizes))[:, None] == self.block[claim]).astype(np.float32)
         share = owner / touches[self.block[claim], group]
         slot = np.where(end == 0, self._slot[claim], np.nan)
         return [
             np.log1p(count),
             count / meetings.sum(axis=1, keepdims=True).clip(1),
-            share @ alike @ share.T / count.clip(1),
+            *share @ alike @ share.T / count.clip(1) * 2,
+            *np.log1p(owner @ alike[2:] @ owner.T),
             np.minimum(owner @ (slot[:, None] == slot) @ owner.T, 1),  # they are rivals for one role
             np.eye(len(self.sizes)),
         ]
@@ -143,7 +161,7 @@ class Layout:
 
 def _likeness(vectors: Singles, block: Ints, count: int) -> list[Any]:
     """Compare the texts of each two of `count` blocks. `block` gives each text's block, in rising order."""
-    features = np.zeros((5, count, count), dtype=np.float32)
+    features = np.zeros((6, count, count), dtype=np.float32)
     if len(block):
         present, starts, sizes = np.unique(block, return_index=True, return_counts=True)
         centres = unit(np.add.reduceat(vectors, starts))
@@ -157,6 +175,7 @@ def _likeness(vectors: Singles, block: Ints, count: int) -> list[Any]:
             np.maximum.reduceat(best, starts, axis=1) * 2,
             mean_best * 2,
             mean_best.T * 2,
+            np.log1p(np.add.reduceat((best - KINDRED_TEXT).clip(0), starts, axis=1)),
             np.log1p(np.add.reduceat(best > SAME_TEXT, starts, axis=1, dtype=np.float32)),
         ]
     return list(features)
