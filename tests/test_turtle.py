@@ -146,11 +146,13 @@ def test_a_literal_of_8_mb_is_kept_and_one_of_17_is_refused(tmp_path):
         open_graph(save(tmp_path, text.format(quote * 2)))
 
 
-def test_deep_brackets_are_read_and_deep_triples_are_refused(tmp_path):
+def test_deep_nesting_is_read_up_to_a_limit(tmp_path):
     deep = 30_000
-    brackets = ":guard aida:privateData " + "[ aida:x " * deep + f'"{"<<" * 500}"' + "]" * deep + "."
+    brackets = ":guard aida:privateData " + "[ aida:x " * deep + f'"{"<<(" * 200_000}"' + "]" * deep + "."
     assert open_graph(save(tmp_path, PREFIXES + NODES + brackets)).counts["mentions"] == 2
-    with pytest.raises(LimitError, match="nested"):
+    with pytest.raises(LimitError, match="brackets are nested"):
+        open_graph(save(tmp_path, PREFIXES + ":a :b " + "[ :a (" * 10 * deep))
+    with pytest.raises(LimitError, match="triples are nested"):
         open_graph(save(tmp_path, PREFIXES + ":a :b " + '<<( :a :b # >> "\n' * deep + "1" + " )>>" * deep + " ."))
 
 

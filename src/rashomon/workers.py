@@ -138,11 +138,12 @@ class _Cluster(Workers):
 
 def _serve() -> None:
     """Run tasks until the parent closes the pipe or dies."""
-    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a task prints must not mix with the answers
-    with suppress(EOFError, BrokenPipeError):
+    with suppress(EOFError, BrokenPipeError), answers:
         while True:
             pickle.dump(_answer(pickle.load(sys.stdin.buffer)), answers)
+            answers.flush()
 
 
 def _answer(task: bytes) -> bytes:

@@ -55,8 +55,9 @@ def inspect(
     from rashomon.focus.entry import find as find_matches
     from rashomon.graph.summary import describe, describe_results
     from rashomon.read.result import read_result
+    from rashomon.write.files import LEDGER
 
-    saved = [sorted([*path.glob("hypotheses.json"), *path.glob("*/hypotheses.json")]) for path in graphs]
+    saved = [sorted(path.glob("**/hypotheses.json")) if (path / LEDGER).exists() else [] for path in graphs]
     figures: Any
     show: Callable[[Any], None]
     if find is not None:

@@ -102,11 +102,8 @@ class _Build:
             self._step(step, number, len(steps))
         if sources.aif and not self._done.tallies["counts"]["mentions"]:
             raise InputError(f"{_name(sources.aif)} holds no entity, event or relation, so it is not an AIF graph.")
-        index = self._post.folder / "index"
-        pack.finish(
-            self._post.folder, self._done, index, aif.profile_of(pack.commonest(self._done.tallies["dialects"]))
-        )
-        return index
+        profile = aif.profile_of(pack.commonest(self._done.tallies["dialects"]))
+        return pack.finish(self._post.folder, self._done, profile)
 
     def _read_tables(self, sources: Sources) -> None:
         post = replace(self._post, receipt=Receipt())

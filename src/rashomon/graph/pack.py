@@ -70,8 +70,9 @@ def write_keys(post: Post) -> None:
     post.new_file(store.KEY_FILE).write_bytes(entries.ravel().data)
 
 
-def finish(scratch: Path, done: Receipt, index: Path, profile: str) -> None:
-    """Join the parts into the folder `index`. The manifest comes last, so an unfinished index never opens."""
+def finish(scratch: Path, done: Receipt, profile: str) -> Path:
+    """Join the parts into a folder, and return it. The manifest comes last, so an unfinished index never opens."""
+    index = scratch / "index"
     index.mkdir()
     for name in store.FILES:
         first = b"" if name == store.KEY_FILE else store.header(name.removesuffix(".csv"))
@@ -87,6 +88,7 @@ def finish(scratch: Path, done: Receipt, index: Path, profile: str) -> None:
         "bytes": {name: (index / name).stat().st_size for name in store.FILES},
     }
     (index / store.MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+    return index
 
 
 def commonest(tally: Counter[str]) -> str:

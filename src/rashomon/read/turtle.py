@@ -19,7 +19,8 @@ from numpy.typing import NDArray
 BASE = "http://relative.invalid/"
 """Relative IRIs resolve against this, so that they mean the same wherever the file lies."""
 
-MAX_NESTING = 100
+MAX_NESTED_TRIPLES = 100
+MAX_NESTED_BRACKETS = 100_000
 MAX_GROWTH = 200
 """How many times longer a text may grow when its prefixes are written out."""
 
@@ -138,7 +139,7 @@ class _Feed:
         self.long_labels = False
         self._text, self._blocks, self._batcher = text, text(), batcher
         self._block, self._tail = BytesIO(), b""
-        self._nesting_checked = False
+        self._depth, self._nesting_checked = 0, False
 
     def read(self, size: int) -> bytes:
         if data := self._block.read(size):
@@ -148,7 +149,8 @@ class _Feed:
         self._block, self._tail = BytesIO(block), joined[-2 * _LONG_LABEL :]
         self._batcher.allowance += MAX_GROWTH * len(block)
         self.long_labels = self.long_labels or bool(re.search(rb"_:[^\s,;)\]]{%d}" % _LONG_LABEL, joined))
-        if not self._nesting_checked and re.search(b"<<", joined):
+        self._depth += _unclosed(block)  # a suspicion only, since strings hold brackets too
+        if not self._nesting_checked and (self._depth > MAX_NESTED_BRACKETS or re.search(b"<<", joined)):
             self._nesting_checked = True
             _check_nesting(b"".join(self._text()))
         return self._block.read(size)
@@ -204,10 +206,21 @@ def _directives(parser: ox.QuadParser) -> str:
 
 
 def _check_nesting(text: bytes) -> None:
-    """Refuse triples nested so deep in triples that they would overflow the parser's stack."""
-    steps = (1 if mark == b"<<" else -1 for mark in re.findall(rb"<<|>>", _without_strings(text)))
-    if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_NESTING:
-        raise TurtleError(f"triples are nested in triples past the limit of {MAX_NESTING} levels", limit=True)
+    """Refuse nesting that would overflow the parser's stack or fill the memory."""
+    bare = _without_strings(text)
+    steps = (1 if mark[0] == b"<<" else -1 for mark in re.finditer(rb"<<|>>", bare))
+    if any(depth > MAX_NESTED_TRIPLES for depth in accumulate(steps, lambda depth, step: max(depth + step, 0))):
+        raise TurtleError(f"triples are nested past the limit of {MAX_NESTED_TRIPLES} levels", limit=True)
+    blocks = (bare[start : start + MAX_NESTED_BRACKETS] for start in range(0, len(bare), MAX_NESTED_BRACKETS))
+    if any(depth > MAX_NESTED_BRACKETS for depth in accumulate(map(_unclosed, blocks))):
+        raise TurtleError(f"brackets are nested past the limit of {MAX_NESTED_BRACKETS:,} levels", limit=True)
+
+
+def _unclosed(block: bytes) -> int:
+    """Return how many more brackets open than close."""
+    letters = np.frombuffer(block, np.uint8)
+    square, round_, *closing = (np.count_nonzero(letters == mark) for mark in b"[(])")
+    return int(square + round_ - sum(closing))
 
 
 def _without_strings(text: bytes) -> bytes:

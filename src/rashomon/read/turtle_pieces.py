@@ -34,7 +34,7 @@ MAX_STATEMENT_BYTES = 128 << 20
 
 _BOM = b"\xef\xbb\xbf"
 _BLOCK = 1 << 18
-_SMALL_GZIP = 100_000  # unpacks to about 100 MB at the very most, so a worker can take it whole
+_SMALL_GZIP = 100_000  # unpacks to about 100 MB at the very most, so one task can take it whole
 _STATEMENT_END = re.compile(rb"\.[ \t]*(#[^\r\n]*)?[\r\n]")
 _TOO_LONG = f"no line ends a statement within the limit of {MAX_STATEMENT_BYTES >> 20} MB. Write each on a new line"
 
@@ -213,10 +213,7 @@ def _rest_of_statement(stream: BufferedReader, file: Path) -> bytearray:
 
 
 def _joined(piece: Piece, following: Piece) -> Piece:
-    if (
-        following.start - piece.start > MAX_STATEMENT_BYTES + 2 * (following.stop - following.start)
-        and not following.last
-    ):
+    if following.start - piece.start > MAX_STATEMENT_BYTES:
         raise LimitError(f"{piece.file}: {_TOO_LONG}.")
     return replace(piece, stop=following.stop, last=following.last, copies=piece.copies + following.copies)
 
