@@ -55,7 +55,7 @@ def generate(
         raise InputError("Ask with either --need FILE or --about NAME; --event goes with --about.")
     from rashomon.api import ask
     from rashomon.batch import collect_needs, generate_all
-    from rashomon.graph.build import open_graph
+    from rashomon.cli.index import open_with_progress
     from rashomon.read.decisions import read_decisions
     from rashomon.write.folder import full_run_name, save
 
@@ -64,7 +64,7 @@ def generate(
     decided = read_decisions(decisions) if decisions else ()
     results: list[Result] = []
     if needs or about:
-        graph = open_graph(*graphs)
+        graph = open_with_progress(graphs)
         for outcome in generate_all(
             graph,
             needs or [ask(graph, about or [], event, rules=rules)],

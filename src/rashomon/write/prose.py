@@ -70,13 +70,13 @@ def question(result: Result) -> str:
         link = LINKS.get(slot(parts_of(edge)[1]), "involving")
         links[named] = link if links.get(named, link) == link else "involving"
     about = " ".join(f"{link} {named}" for named, link in links.items())
-    asked = list(dict.fromkeys(_ask_about(edge) for edge in open_edges(result.need)))
+    asked = list(dict.fromkeys(ask_about(edge) for edge in open_edges(result.need)))
     asked.sort(key=lambda text: text != "who did it")
     *first, last = asked[:QUESTIONS_SHOWN] or ["what happened"]
     return f"The {topic} {about}: {', '.join([*first, f'and {last}']) if first else last}?"
 
 
-def _ask_about(edge: Edge) -> str:
+def ask_about(edge: Edge) -> str:
     """Word one edge of the need as a short question, without its question mark."""
     topic, role = parts_of(edge)
     if backing := _backing(topic, role):

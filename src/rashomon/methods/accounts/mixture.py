@@ -24,11 +24,14 @@ EVENT = (0.15, 0.45, 0.2, 0.2), (2.0, 1.5), 0.8
 ANSWER = (0.1, 0.5, 0.2, 0.2), (3.0, 0.6), 1.0  # a filler of the topic's own event
 CLAIM = (0.15, 0.1, 0.1, 0.65), (3.0, 0.6), 0.7
 MEMBER = (0.1, 0.4, 0.2, 0.3), (2.0, 1.5), 0.3  # an entity of several events, whichever of them a report tells
-NEW_STORY = 1.0
+NEW_STORY = 5.0
 """The concentration of the Chinese restaurant process that is the prior on divisions."""
 RELAYERS, RELAYED = 0.2, 0.5
 """The share of reports that relay a rival, and how much of it they tell beside what its own reports do."""
-WORTH = 0.6
+PULL = 0.5
+FEW, GU, PW, JO = 8, 1, 0, 1
+LACKING, OWN = 0.3, 0.4
+WORTH, LONE_WORTH = 0.1, -1.0
 """What a story of several reports must add to the log likelihood of each."""
 
 
@@ -73,6 +76,16 @@ class Mixture:
         exposure = (self._voice * np.clip(lengths / lengths.mean(), 0.3, 1.3))[:, None]
         self._told = np.hstack(told)
         self._trials = np.maximum(self._told, np.hstack([np.repeat(exposure, len(events) + len(cast), axis=1), filled]))
+        # A report tells a connected part of its story, so its silence on an event says little unless it comes near.
+        groups, tellers = np.arange(len(reading.kinds)), (told[0] > 0).sum(axis=0)
+        present = (table(filler, groups) + table(subject, groups) > 0).astype(np.float32)
+        inside = np.isin(subject, events)
+        touches = np.zeros((len(events), len(groups)), dtype=np.float32)
+        np.add.at(touches, (np.searchsorted(events, subject[inside]), filler[inside]), 1)
+        near = present @ (touches >= 0.25 * tellers[:, None]).T > 0
+        far = min(1.0, FEW / len(self._reports))
+        reach = np.hstack([np.where(near, 1, far) * exposure, far * np.repeat(exposure, len(cast), axis=1), filled])
+        self._chances = np.maximum(self._told, reach)
         answers = np.isin(reading.subject[claims], topic.events)
         sorts = [EVENT] * len(events) + [MEMBER] * len(cast) + [ANSWER if answer else CLAIM for answer in answers]
         kinds, rates, weights = (np.array(column) for column in zip(*sorts, strict=True))
@@ -113,14 +126,14 @@ class Mixture:
         vectors = told * np.log(2 * len(self._told) / (self._told > 0).sum(axis=0)) * self._items.weight
         return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
-    def _counts(self, story: Ints) -> tuple[Floats, Floats, Floats]:
+    def _counts(self, story: Ints, trials: Floats) -> tuple[Floats, Floats, Floats]:
         member = np.eye(story.max() + 1)[story].T
-        return member @ self._told, member @ self._trials, member @ self._voice
+        return member @ self._told, member @ trials, member @ self._voice
 
     def _join(self, story: Ints) -> Ints:
         """Join pairs of stories while that makes the reports likelier, the surest pairs first."""
         while story.max():
-            told, trials, voices = self._counts(story)
+            told, trials, voices = self._counts(story, self._chances if JO else self._trials)
             vectors = self._vectors(told)
             nearest = np.argsort(-(vectors @ vectors.T).round(6), axis=1, kind="stable")[
                 :, : 4 if len(told) > 12 else 12
@@ -152,53 +165,82 @@ class Mixture:
         return story
 
     def _give_up(self, story: Ints) -> Ints:
-        """Hand the reports of the least needed story to the others, if it is not needed."""
-        stories = story.max() + 1
-        if stories == 1:
-            return story
-        fits, voices = self._fits(story, prior=False), np.bincount(story, self._voice)
-        choices, worth = story.copy(), np.full(stories, np.inf)
-        for candidate in np.flatnonzero(np.bincount(story) > 2):
-            own = np.flatnonzero(story == candidate)
-            without = self._fits(story, own, candidate, prior=False)
-            choices[own] = without.argmax(axis=1)
-            worth[candidate] = self._voice[own] @ (fits[own, candidate] - without.max(axis=1)) / voices[candidate]
-        return _renumbered(np.where(story == worth.argmin(), choices, story)) if worth.min() < WORTH else story
+        """Try to do without each story, the smallest first, by handing its reports to the others."""
+        whole, fits = self._evidence(story), self._fits(story)
+        for first in np.unique(story, return_index=True)[1][np.argsort(np.bincount(story, self._voice), kind="stable")]:
+            own = story == story[first]
+            if own.all():
+                break
+            options = fits[own]
+            options[:, story[first]] = -np.inf
+            trial = story.copy()
+            trial[own] = options.argmax(axis=1)
+            trial = _renumbered(trial)
+            evidence = self._evidence(trial)
+            if whole - evidence < LONE_WORTH + WORTH * (self._voice[own].sum() - 1) or not self._is_teller[own].any():
+                story, whole, fits = trial, evidence, self._fits(trial)
+        while story.max() and (part := self._part_and_whole(story)):
+            story = _renumbered(np.where(story == part[0], part[1], story))
+        return story
 
-    def _fits(self, story: Ints, rows: Ints | None = None, without: int | None = None, prior: bool = True) -> Floats:
-        """Return the log likelihood of some reports under each story, each report being left out of its own."""
-        rows = np.arange(len(story)) if rows is None else rows
-        told, trials, voices = self._counts(story)
-        items, own, index = self._items, story[rows], np.arange(len(rows))
+    def _evidence(self, story: Ints) -> float:
+        """Return the log likelihood of the reports, each predicted from the others as a mixture of the stories."""
+        company = self._company(story, story.max() + 1)
+        fits = _either(*self._likelihoods(story, self._chances if GU else self._trials))
+        return float(self._voice @ np.logaddexp.reduce(fits + np.log(company / company.sum(axis=1)[:, None]), axis=1))
+
+    def _part_and_whole(self, story: Ints) -> tuple[int, int] | None:
+        """Find a story that says nothing that another does not. A report tells part of a story, so it is no rival."""
+        told, trials, voices = self._counts(story, self._chances if PW else self._trials)
+        rates = told / np.maximum(trials, 1e-9)
+        firm = told * (told >= np.minimum(1.5, 0.6 * voices)[:, None]) * (rates > 0.2) * self._items.weight
+        lacked = (rates[None] < LACKING * rates[:, None]) & (trials[None] > 0)
+        own = np.einsum("pi,pwi->pw", firm, lacked) / np.maximum(voices, 1)[:, None]
+        own[np.arange(len(own)), np.arange(len(own))] = np.inf
+        own[voices[None] < 0.4 * voices[:, None]] = np.inf
+        part, whole = np.unravel_index(own.argmin(), own.shape)
+        return (int(part), int(whole)) if own[part, whole] < OWN else None
+
+    def _company(self, story: Ints, stories: int) -> Floats:
+        """Return, for each report and story, the prior weight of the story: its other voices."""
+        others = np.bincount(story, self._voice, stories) - self._voice[:, None] * np.eye(stories)[story]
+        return np.maximum(others, 1)
+
+    def _fits(self, story: Ints) -> Floats:
+        return _either(*self._likelihoods(story, self._trials)) + PULL * np.log(self._company(story, story.max() + 1))
+
+    def _likelihoods(self, story: Ints, chances: Floats) -> tuple[Floats, Floats]:
+        """Return each report's log likelihood under each story, alone and relaying each other story.
+
+        A report is left out of its own story, or it would vouch for itself.
+        """
+        told, trials, _ = self._counts(story, chances)
+        items, index, stories = self._items, np.arange(len(story)), len(told)
         spread = items.spread(items.terms(told, trials).sum(axis=0))
         rates = items.rates(told, trials, spread)
-        own_rates = items.rates(told[own] - self._told[rows], trials[own] - self._trials[rows], spread)
-        voice = self._voice[rows, None]
-        hits, misses = self._told[rows] / voice * items.weight, (self._trials - self._told)[rows] / voice * items.weight
+        own = items.rates(told[story] - self._told, trials[story] - chances, spread)
+        weight = items.weight / self._voice[:, None]
+        hits, misses = self._told * weight, (chances - self._told) * weight
+        both = (rates[:, None] + RELAYED * np.maximum(rates[None] - rates[:, None], 0)).reshape(stories**2, -1)
+        relaying = (hits @ np.log(both).T + misses @ np.log1p(-both).T).reshape(-1, stories, stories)
+        plain = relaying[:, np.arange(stories), np.arange(stories)]
+        leave_out = (hits * np.log(own) + misses * np.log1p(-own)).sum(axis=1) - plain[index, story]
+        plain[index, story] += leave_out
+        relaying[index, story] += leave_out[:, None]
+        relaying[index, :, story] = plain
+        return plain, relaying
 
-        def fit(rates: Floats) -> Floats:
-            return hits @ np.log(rates).T + misses @ np.log1p(-rates).T
 
-        plain = fit(rates)
-        leave_out = (hits * np.log(own_rates) + misses * np.log1p(-own_rates)).sum(axis=1) - plain[index, own]
-        stories = len(rates)
-        both = rates[:, None] + RELAYED * np.maximum(rates[None] - rates[:, None], 0)
-        relaying = fit(both.reshape(stories**2, -1)).reshape(len(rows), stories, stories)
-        relaying[index, :, own] = -np.inf  # or a report could vouch for itself
-        if without is not None:
-            relaying[:, :, without] = -np.inf
-        logs = np.logaddexp(
-            math.log(1 - RELAYERS) + plain, math.log(RELAYERS / stories) + np.logaddexp.reduce(relaying, axis=2)
-        )
-        logs[index, own] += leave_out
-        if without is not None:
-            logs[:, without] = -np.inf
-        return logs + prior * np.log(np.maximum(voices - voice * np.eye(stories)[own], 1)) / 2
+def _either(plain: Floats, relaying: Floats) -> Floats:
+    """Sum out whether a report relays a rival, and which."""
+    top = relaying.max(axis=2)
+    relayed = top + np.log(np.exp(relaying - top[..., None]).mean(axis=2))
+    return np.logaddexp(math.log(1 - RELAYERS) + plain, math.log(RELAYERS) + relayed)
 
 
 def _seating(voices: float) -> float:
     """The log prior of one story. Half the usual pull of the large on the small lets a minority keep its own."""
-    return math.log(NEW_STORY) + math.lgamma(max(voices, 1)) / 2
+    return math.log(NEW_STORY) + PULL * math.lgamma(max(voices, 1))
 
 
 def _renumbered(story: Ints) -> Ints:
