@@ -63,7 +63,11 @@ def generate(
             "an edge of the need within its hops, its dates and the rules. Ask about other roles, or ask by name."
         )
     problems = [f"In the input: {problem} ({count:,})." for problem, count in graph.problems.items()]
-    notes = (*dict.fromkeys(proposal.note for proposal in proposals if proposal.note), *area.notes, *problems)
+    notes = (
+        *dict.fromkeys([*task.notes, *(proposal.note for proposal in proposals if proposal.note)]),
+        *area.notes,
+        *problems,
+    )
     hypotheses = expand(graph, task, proposals)
     return Result(need, hypotheses, method, seed, graph.profile, graph.ontology, notes, tuple(decisions))
 

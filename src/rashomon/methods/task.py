@@ -72,6 +72,7 @@ class Task:
     rng: np.random.Generator
     model: Path | None = None
     decisions: Sequence[Decision] = ()
+    notes: list[str] = field(default_factory=list)  # a method adds what the reader should know
 
     def __post_init__(self) -> None:
         self._odds = weigh_memberships(self.area)

@@ -114,6 +114,8 @@ class Draft:
         near = {*self.at.get(subject, ()), *(self.at.get(filler, ()) if subject in reading.times else ())}
         near.update(other for other in reading.excluded.get(claim, ()) if other in self)
         broken = [rule for other in sorted(near) for rule in referee.clashes(claim, other)]
+        if reading.kinds[subject] == "relation":
+            broken += referee.of_kind("arity") * self._is_surplus(claim)
         return referee.faults(claim) + broken + list(self._estrangements(claim))
 
     def admit(self, claim: int) -> bool:
@@ -143,6 +145,15 @@ class Draft:
             for claim in lone:
                 self._release(claim)
                 self.barred[claim] = rule.name
+
+    def _is_surplus(self, claim: int) -> bool:
+        """Tell whether a claim would be a relation's third argument, or take the place of its other role."""
+        reading = self.referee.reading
+        subject = reading.ends[claim][0]
+        held = [reading.role_keys[other] for other in self._arguments(subject)]
+        if held != [reading.role_keys[claim]]:
+            return len(held) > 1
+        return any(reading.ends[c][0] == subject and reading.role_keys[c] != held[0] for c in reading.at[subject])
 
     def _is_lone(self, claim: int) -> bool:
         subject = self.referee.reading.ends[claim][0]

@@ -4,6 +4,7 @@ If it belongs, the story's reports tell it at one of several rates. If not, they
 by wandering off the topic, or in error. The frequencies of all this are estimated from the reports, by EM.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +35,7 @@ CLAIMS = Level(mean=1.3, spread=1.0, size=2.3, junk=0.15, pool=80, relay=0.12)
 
 @dataclass(frozen=True)
 class Evidence:
-    """One entry for each item that a story's reports tell. A holder is a story, or an event within a story."""
+    """One entry for each item that a story may hold. The holder of an event is 0, and that of a claim is its event."""
 
     holder: Ints
     told: Floats  # by the story's reports
@@ -45,8 +46,18 @@ class Evidence:
     relevance: Floats  # how surely its holder is real; the estimates weigh it by this
 
 
-def belonging(evidence: Evidence, level: Level) -> Floats:
-    """Return the probability that each item belongs."""
+def belonging(stories: Sequence[Evidence], level: Level) -> list[Floats]:
+    """Return, for each story, the probability that each item belongs. The stories share their rates of error."""
+    columns = {name: np.concatenate([getattr(story, name) for story in stories]) for name in Evidence.__annotations__}
+    lengths = [len(story.told) for story in stories]
+    columns["holder"] = columns["holder"] * len(stories) + np.repeat(np.arange(len(stories)), lengths)
+    possible = (columns["told"] > 0.02) | (columns["vouched"] > 0.2)
+    belongs = np.zeros(len(possible))
+    belongs[possible] = _fit(Evidence(**{name: column[possible] for name, column in columns.items()}), level)
+    return np.split(belongs, np.cumsum(lengths)[:-1])
+
+
+def _fit(evidence: Evidence, level: Level) -> Floats:
     told, trials, weight = evidence.told, np.maximum(evidence.trials, evidence.told), evidence.relevance
     at_rate = _log_binomial(told[:, None], trials[:, None], RATES)
     seen_at_rate = 1 - (1 - RATES) ** trials[:, None]

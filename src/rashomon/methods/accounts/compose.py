@@ -7,7 +7,7 @@ import numpy as np
 from rashomon.focus.identity import sigmoid
 from rashomon.focus.seeds import Seed
 from rashomon.methods.accounts.reports import Reports
-from rashomon.methods.accounts.stories import OWN, Telling
+from rashomon.methods.accounts.stories import OWN, Account
 from rashomon.methods.task import View
 from rashomon.rules.referee import Draft
 
@@ -19,27 +19,27 @@ BLEND = 0.1
 """How often reports state two rivals together, as a share of how often they would if both held."""
 
 
-def compose(telling: Telling, reports: Reports, story: int, given: list[int]) -> tuple[Draft, dict[int, float]]:
+def compose(account: Account, reports: Reports, given: list[int]) -> tuple[Draft, dict[int, float]]:
     """Admit claims from the likeliest down, each given the rules and the fillers that its role already has."""
-    draft = telling.view.draft(given)
+    draft = account.view.draft(given)
     probability = dict.fromkeys(draft.claims, 1.0)
-    for claim in np.lexsort((-telling.claims[:, story], -telling.probability.round(2))).tolist():
-        chance = float(telling.probability[claim])
+    for claim in np.lexsort((-account.claims[:, account.story], -account.probability.round(2))).tolist():
+        chance = float(account.probability[claim])
         if chance < HELD or claim in draft:
             continue
-        chance *= _compatibility(telling, reports, story, draft, claim)
+        chance *= _compatibility(account, reports, draft, claim)
         if chance < HELD:
             draft.barred[claim] = "told as a rival of a better supported filler"
         elif draft.admit(claim):
             probability[claim] = chance
-    _complete_relations(telling, draft, probability)
+    _complete_relations(account, draft, probability)
     draft.finish()
     return draft, probability
 
 
-def _compatibility(telling: Telling, reports: Reports, story: int, draft: Draft, claim: int) -> float:
+def _compatibility(account: Account, reports: Reports, draft: Draft, claim: int) -> float:
     """Whether two fillers are rivals shows in whether reports state them together."""
-    reading, lowest = telling.view.reading, 1.0
+    reading, lowest = account.view.reading, 1.0
     subject = reading.ends[claim][0]
     for other in draft.at.get(subject, ()):
         if reading.ends[other][0] != subject or reading.role_keys[other] != reading.role_keys[claim]:
@@ -49,36 +49,38 @@ def _compatibility(telling: Telling, reports: Reports, story: int, draft: Draft,
         units = reading.area.tellings if penalty else reports.of
         first, second = (
             {
-                units[s]: telling.shares[reports.of[s]] * reports.weight[s]
+                units[s]: account.shares[s] * reports.weight[s]
                 for s in reading.statements[c]
-                if not reading.area.denied[s] and telling.shares[reports.of[s]] >= OWN
+                if not reading.area.denied[s] and account.shares[s] >= OWN
             }
             for c in (claim, other)
         )
         both = sum(min(first[unit], second[unit]) for unit in first.keys() & second.keys())
         expected = (
-            telling.claims[claim, story] * telling.claims[other, story] / max(telling.events[subject, story], 1e-9)
+            account.claims[claim, account.story]
+            * account.claims[other, account.story]
+            / max(account.events[subject, account.story], 1e-9)
         )
         expected = max(expected, both)
         lowest = min(lowest, sigmoid(COMPATIBLE - penalty - both * math.log(BLEND) - (1 - BLEND) * expected))
     return lowest
 
 
-def _complete_relations(telling: Telling, draft: Draft, probability: dict[int, float]) -> None:
+def _complete_relations(account: Account, draft: Draft, probability: dict[int, float]) -> None:
     """A relation that is held has a second argument, so the likeliest of those told is taken."""
-    reading = telling.view.reading
+    reading = account.view.reading
     for subject in [group for group in draft.at if reading.kinds[group] == "relation"]:
         held = [claim for claim in draft.at[subject] if reading.ends[claim][0] == subject]
         if len(held) == 1:
             options = [c for c in reading.at[subject] if reading.ends[c][0] == subject and c not in draft]
             options = [c for c in options if reading.role_keys[c] != reading.role_keys[held[0]]]
-            best = max(options, key=lambda claim: telling.probability[claim], default=None)
+            best = max(options, key=lambda claim: account.probability[claim], default=None)
             if (
                 best is not None
-                and telling.probability[best] + probability[held[0]] > 2 * HELD + 0.2
+                and account.probability[best] + probability[held[0]] > 2 * HELD + 0.2
                 and draft.admit(best)
             ):
-                probability[best] = float(telling.probability[best])
+                probability[best] = float(account.probability[best])
 
 
 def answers(view: View, draft: Draft) -> list[Seed]:

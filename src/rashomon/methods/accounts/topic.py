@@ -28,6 +28,7 @@ class Topic:
 
     events: list[int]
     seed: Seed  # the best answer about the first of them
+    answers: dict[int, str]  # claims of further events that give a variable its value, with the id of their edge
     statements: Ints  # that are asserted of them
     relevance: Floats  # per report, its voice on them
     reports: Floats  # the probability that each report is on the topic
@@ -69,9 +70,26 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
         known = relevance + (topics[0].relevance if topics else 0) > 0
         on_topic, off_topic = _spread(subjects, reports, known)
         topics.append(
-            Topic(events, best[events[0]], statements, relevance, relevance > 0 if topics else on_topic, off_topic)
+            Topic(
+                events,
+                best[events[0]],
+                _answers(task, events),
+                statements,
+                relevance,
+                relevance > 0 if topics else on_topic,
+                off_topic,
+            )
         )
     return topics, len(ranked) - len(main) - len(topics) + 1
+
+
+def _answers(task: Task, events: list[int]) -> dict[int, str]:
+    found = {}
+    for seed in (seed for seed in task.view.seeds if anchor(task, seed) in events):
+        fixed = {edge.subject for edge in seed.frame.edges} | task.area.entries.keys()
+        found |= {seed.filled[e.id]: e.id for e in seed.frame.edges if e.id in seed.filled and e.object not in fixed}
+    reading = task.view.reading
+    return {claim: edge for claim, edge in found.items() if reading.ends[claim][0] not in events}
 
 
 def _by_event(task: Task, ranked: list[int]) -> list[Seed]:

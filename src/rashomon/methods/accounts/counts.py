@@ -1,0 +1,87 @@
+"""The reports on a topic as a table: which items each tells, and which it had the occasion to tell."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rashomon.focus.neighbourhood import numbered
+from rashomon.focus.reading import Floats, Ints, Reading
+from rashomon.methods.accounts.likelihood import Items
+from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.topic import Topic
+
+MOST_ITEMS = 300
+"""Of each sort. The rest are told too seldom to say who agrees with whom."""
+FEW = 30
+"""Up to this many reports, every silence counts in full, and so does an item that one report alone tells."""
+# For each sort of item: the prior of its being junk, private, shared or common; the beta of its rate; its weight.
+EVENT = (0.15, 0.45, 0.2, 0.2), (2.5, 1.5), 0.8
+MEMBER = (0.1, 0.4, 0.2, 0.3), (2.0, 1.5), 0.3  # an entity of several events, whichever of them a report tells
+ANSWER = (0.1, 0.5, 0.2, 0.2), (3.0, 0.6), 1.0  # a claim that the need asks for, or any other of the topic's events
+CLAIM = (0.15, 0.1, 0.1, 0.65), (3.0, 0.6), 0.6
+
+
+@dataclass(frozen=True)
+class Counts:
+    items: Items
+    reports: Ints  # the report of each row
+    voice: Floats  # per row
+    told: Floats  # (rows, items)
+    trials: Floats  # for a claim, whether the report fills its role; otherwise by the report's length
+    chances: Floats  # like `trials`, but discounting events that the report never comes near
+    statements: Ints  # those that were counted
+    cells: tuple[Ints, Ints]  # for each of them, its row and its most specific item, or -1
+
+
+def count(reading: Reading, reports: Reports, topic: Topic) -> Counts:
+    """Tabulate the events, the cast and the claims of the reports that are on a topic."""
+    on_topic = ~reading.area.denied & (topic.reports[reports.of] > 0.3) & (topic.off_topic > -2)
+    said = np.union1d(np.flatnonzero(on_topic), topic.statements)
+    rows, row = np.unique(reports.of[said], return_inverse=True)
+    claim = reading.claim_of[said]
+    subject, filler = reading.subject[claim], reading.filler[claim]
+    # Answers to one edge of the need compete, even if each hangs on a relation of its own.
+    slots = zip(reading.subject.tolist(), reading.role_keys, strict=True)
+    slot = np.array(numbered(topic.answers.get(number, slot) for number, slot in enumerate(slots)))
+
+    def table(item: Ints, columns: Ints) -> Floats:
+        distinct, repeats = np.unique(columns, return_inverse=True)
+        told = np.zeros((len(rows), len(distinct) + 1))
+        np.maximum.at(told, (row, _place(item, distinct)), reports.weight[said])
+        return told[:, repeats]
+
+    def commonest(item: Ints) -> Ints:
+        items, tellers = np.unique(np.unique(item * len(rows) + row) // len(rows), return_counts=True)
+        kept = np.argsort(-tellers, kind="stable")[:MOST_ITEMS]
+        return np.sort(items[kept[tellers[kept] >= min(1 + (len(rows) > FEW), tellers.max())]])
+
+    events, cast, claims = commonest(subject), commonest(filler), commonest(claim)
+    groups = len(reading.kinds)
+    cast = cast[np.bincount(np.unique(filler * groups + subject) // groups)[cast] > 1]
+    claims = claims[(table(slot[claim], slot[claims]) > 0).sum(axis=0) > 1]  # a lone filler has nothing to agree with
+    told = np.hstack([table(subject, events), table(filler, cast), table(claim, claims)])
+    filled, voice = table(slot[claim], slot[claims]), reports.loudest(reports.weight, said)[rows]
+    lengths = (told[:, : len(events)] > 0).sum(axis=1) + 1
+    exposure = (voice * np.clip(lengths / lengths.mean(), 0.3, 1.3))[:, None]
+
+    # A report tells a connected part of its story, so its silence on an event says little unless it comes near.
+    touches = np.zeros((len(events) + 1, groups), dtype=np.float32)
+    np.add.at(touches, (_place(subject, events), filler), 1)
+    usual = touches[:-1] >= 0.25 * (told[:, : len(events)] > 0).sum(axis=0)[:, None]
+    met = np.flatnonzero(usual.any(axis=0))
+    near = (table(filler, met) + table(subject, met)) @ usual[:, met].T > 0
+    reach = np.where(np.hstack([near, np.zeros((len(rows), len(cast)), dtype=bool)]), 1, min(1.0, FEW / len(rows)))
+    trials, chances = (np.maximum(told, np.hstack([exposure * share, filled])) for share in (reach**0, reach))
+
+    asked = np.isin(reading.subject[claims], topic.events) | np.isin(claims, list(topic.answers))
+    sorts = [EVENT] * len(events) + [MEMBER] * len(cast) + [ANSWER if answer else CLAIM for answer in asked]
+    kinds, rates, weights = (np.array(column) for column in zip(*sorts, strict=True))
+    items = Items(kinds.T, rates[:, 0], rates[:, 1], weights, 2 * trials.sum(axis=0).max())
+    column = _place(claim, claims)
+    column = np.where(column < 0, _place(subject, events), column + len(events) + len(cast))
+    return Counts(items, rows, voice, told, trials, chances, said, (row, column))
+
+
+def _place(values: Ints, among: Ints) -> Ints:
+    """Return where each value stands in a sorted array, or -1."""
+    return np.where(np.isin(values, among), np.searchsorted(among, values), -1)
