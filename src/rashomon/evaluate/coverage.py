@@ -26,7 +26,8 @@ def cover(dispute: Dispute, settings: Settings, seed: int) -> Coverage:
     # The stories of the day, which the background tells first and into which reports on the topic wander.
     news = [_other_story(reporter, dispute, 0.5) for _ in range(min(ceil(settings.background / 8), 20))]
     if settings.merged:
-        merged = reporter.report([[fact for story in dispute.stories for fact in story]])
+        strays = [_stray(reporter.rng, dispute) for _ in range(settings.strays)]
+        merged = reporter.report([[fact for story in (*dispute.stories, *strays) for fact in story]])
         by_story, reports = [[merged]] * len(dispute.stories), [merged]
     else:
         by_story = [_tell(reporter, dispute, index, news) for index in range(len(dispute.stories))]
@@ -97,6 +98,19 @@ def _other_story(reporter: Reporter, dispute: Dispute, attack: float) -> Facts:
     """Invent a story at the same place, with some of the same people. `attack` is the chance that it is of one."""
     cast = entities(fact for story in dispute.stories for fact in story) + [dispute.place, dispute.target] * 3
     return Author(reporter.rng).other_story(dispute.place, reporter.rng.random() < attack, cast)
+
+
+def _stray(rng: Random, dispute: Dispute) -> Facts:
+    """Invent a story off the topic, and mistake up to three of its entities for those of the dispute."""
+    story = Author(rng).other_story(None, attack=rng.random() < 0.3, cast=[])
+    # Both are drawn with repeats: the more often a thing is mentioned, the likelier it is to be mistaken.
+    own = [fact.filler for fact in story if fact.filler.kind == "entity"]
+    cast = [fact.filler for rival in dispute.stories for fact in rival]
+    mistaken: dict[Thing, Thing] = {}
+    for thing in rng.sample(own, min(3, len(own))):
+        if alike := [other for other in cast if other.sort == thing.sort and other not in mistaken.values()]:
+            mistaken[thing] = rng.choice(alike)
+    return tuple(fact._replace(filler=mistaken.get(fact.filler, fact.filler)) for fact in story)
 
 
 def _matches(reports: list[Report], dispute: Dispute) -> list[Thing]:

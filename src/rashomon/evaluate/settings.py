@@ -35,6 +35,7 @@ class Settings:
     familiar: float = 0.5  # that this is part of a story that the background reports tell too
     dated: float = 0.0  # that a mention of an event has a date; above 0, the need has a window
     merged: bool = False  # one graph of all stories, with one node for each thing and one source
+    strays: int = 0  # stories off the topic in that graph, each merged in at up to three entities
     # The other reports.
     background: int = 20
     disputed_share: float = 0.25  # of the frame's matches, as far as the background allows
@@ -74,7 +75,7 @@ REGIMES: dict[str, dict[str, Any]] = {
     "sparse": {"reports": 2, "background": 30, "told": (0.55, 0.85), "wrong_fillers": 0.08, "faults": 0.3},
     "noisy": {"reports": (11, 17), "background": 150, "wrong_fillers": 0.22, "faults": 1.0},
     "dense": {"reports": (50, 70), "background": 600, "wrong_fillers": 0.15, "faults": 0.6},
-    "salad": {"merged": True, "unrelated": True, "stories": (2, 4), "background": 0},
+    "salad": {"merged": True, "unrelated": True, "stories": (2, 4), "background": 0, "strays": (0, 4)},
 }
 _RANGES = {
     "reach": (1, 4),
