@@ -1,73 +1,143 @@
-"""Rival stories in a graph whose sources cannot tell them apart. Here the network decides."""
+"""Rival stories in a graph whose sources cannot tell them apart: which answers are rivals, and what each holds."""
+
+from collections.abc import Hashable, Iterator
+from itertools import combinations
 
 import numpy as np
 
+from rashomon.focus.reading import Reading
 from rashomon.methods.accounts.compose import HELD, answers
 from rashomon.methods.accounts.topic import Topic
 from rashomon.methods.task import Proposal, Task, View
-from rashomon.networks.blocks import blocks, crop, marked
 
-MOST_CLAIMS = 800
+MOST_CLAIMS = 600
+"""How many claims are divided among rival stories."""
+ALLIED = 0.5
+"""Two fillers of a role are on one side if this share of the events of the less told ties it to the other."""
 NOTE = "One source tells all that the graph has on this event, so the accounts rest on how its claims hang together."
+CROPPED = f" Only the {MOST_CLAIMS} claims nearest to the event were weighed."
+ALONE = "One source tells all that the graph has on this event, and no rival account was found."
 
 
 def untangle(task: Task, topic: Topic) -> list[Proposal]:
-    """Cut the graph at the event and the entry points, and grow a story from each rival answer."""
-    from rashomon.networks.coherence import Coherence
-
-    view, event = task.view, topic.events[0]
-    reading = view.reading
-    entries = {group for variable, group in topic.seed.bindings.items() if variable in task.area.entries}
-    near = _nearest(view, event)
-    story, groups = crop(reading, near)
-    merged = np.isin(groups, [event, *entries])
-    block = blocks(story, merged)
-    network = Coherence(story, merged, task.model)
-    local = {claim: number for number, claim in enumerate(near.tolist())}
-    arguments = [claim for claim in reading.at[event] if reading.ends[claim][0] == event and claim in local]
+    """Return a story for each rival answer, the one with the most claims of its own first."""
+    view, event, reading = task.view, topic.events[0], task.view.reading
+    entries = {group for variable, group in topic.seed.bindings.items() if variable in task.area.entries} - {event}
+    near = _nearest(reading, event, entries)
+    arguments = [claim for claim in near[:MOST_CLAIMS] if reading.ends[claim][0] == event]
     given = [claim for claim in arguments if reading.ends[claim][1] in entries]
-    rivals = [c for c in arguments if any(o != c and view.referee.clashes(c, o) for o in arguments) and c not in given]
-    asked = [c for c in rivals if any(view.matcher.fit(edge, c) for edge in topic.seed.frame.edges)] or rivals
-    role = max((reading.role_keys[c] for c in asked), key=[reading.role_keys[c] for c in asked].count, default="")
-    starts = sorted((c for c in asked if reading.role_keys[c] == role), key=lambda c: -(block == block[local[c]]).sum())
-    proposals, taken = [], set()
-    for start in starts or [topic.seed.claims[-1]]:
-        if start in taken:
-            continue
-        draft = view.draft([*given, start])
-        seed = np.array([local[claim] for claim in draft.claims if claim in local])
-        probability = dict.fromkeys(draft.claims, 1.0)
-        held, open_blocks = marked(seed, len(near)), np.ones(block.max() + 1, dtype=bool)
-        open_blocks[[block[local[c]] for c in starts if block[local[c]] != block[local[start]]]] = False
-        chosen, chance = block[local[start]], 1.0
-        while chance >= HELD:
-            open_blocks[chosen] = False
-            held |= block == chosen
-            for claim in near[block == chosen].tolist():
-                if draft.admit(claim):
-                    probability.setdefault(claim, chance)
-            chances = np.nan_to_num(network.probabilities(np.flatnonzero(held), seed)) * open_blocks[block]
-            chosen, chance = block[chances.argmax()], float(chances.max())
-        draft.finish()
-        taken.update(draft.claims)
-        if seeds := answers(view, draft):
-            size = float((block == block[local[start]]).sum())
-            proposals.append(
-                Proposal(draft, seeds[0], size, probability, {"claims tied to its answer": size}, note=NOTE)
-            )
+    sides = _sides(view, _rivals(view, topic, [claim for claim in arguments if claim not in given]))
+    if len(sides) < 2:
+        return list(_propose(view, dict.fromkeys([*topic.seed.claims, *near], 1.0), len(near), ALONE))
+
+    from rashomon.methods.accounts.tangle import Tangle
+
+    # A mention of the event that names one side alone tells that side's story. One that names two has merged them.
+    tellings = [set().union(*map(reading.tellings, side)) for side in sides]
+    merged = set().union(*(first & second for first, second in combinations(tellings, 2)))
+    starts = [
+        [*side, *(claim for claim in arguments if reading.tellings(claim) & (own - merged))]
+        for side, own in zip(sides, tellings, strict=True)
+    ]
+    claims = np.array(near[:MOST_CLAIMS])
+    tangle = Tangle(reading, claims, event, entries, task.model)
+    chances, substance = tangle.divide(starts, given, strays=bool(merged))
+    note, proposals = NOTE + CROPPED * (len(near) > MOST_CLAIMS), list[Proposal]()
+    for story in sorted(_allowed(view, sides), key=lambda story: -substance[story]):
+        chance = chances[story]
+        held = {int(claims[at]): float(chance[at]) for at in np.argsort(-chance, kind="stable") if chance[at] >= HELD}
+        proposals += _propose(view, dict.fromkeys([*given, *sides[story]], 1.0) | held, substance[story], note)
     return proposals
 
 
-def _nearest(view: View, event: int) -> np.ndarray:
-    """Return the claims nearest to an event, in order of distance."""
-    reading, groups, claims = view.reading, {event: None}, dict[int, None]()
-    waiting = [event]
-    for group in waiting:
-        for claim in reading.at[group]:
-            claims[claim] = None
-            fresh = [end for end in reading.ends[claim] if end not in groups]
-            groups |= dict.fromkeys(fresh)
+def _allowed(view: View, sides: list[list[int]]) -> list[int]:
+    """Return the sides that the analyst's decisions leave. The others still claim their events, or a rival would."""
+    accepted = [number for number, side in enumerate(sides) if set(side) & set(view.accepted)]
+    return accepted or [number for number, side in enumerate(sides) if set(side) - view.vetoed.keys()]
+
+
+def _propose(view: View, probability: dict[int, float], substance: float, note: str) -> Iterator[Proposal]:
+    draft = view.draft(list(probability))
+    draft.finish()
+    for seed in answers(view, draft)[:1]:
+        yield Proposal(draft, seed, float(substance), probability, {"claims of its own": substance}, note=note)
+
+
+def _rivals(view: View, topic: Topic, arguments: list[int]) -> list[int]:
+    """Return the fillers of the role in dispute.
+
+    Of the roles that take one filler, that is one whose fillers are never told together, then one that the need asks
+    about, then the one whose fillers do most. So two weapons of one attacker are no dispute.
+    """
+    reading, referee = view.reading, view.referee
+    clashing = [(a, b) for a, b in combinations(arguments, 2) if referee.clashes(a, b)]
+    roles: dict[str, list[int]] = {}
+    for claim in arguments:
+        single = any(referee.is_among(claim, rule.roles) for rule in referee.of_kind("single"))
+        if single or any(claim in pair for pair in clashing):
+            roles.setdefault(reading.role_keys[claim], []).append(claim)
+
+    def standing(claims: list[int]) -> tuple[bool, bool, int]:
+        return (
+            any(a in claims and b in claims and _apart(view, a, b) for a, b in clashing),
+            any(view.matcher.fit(edge, claims[0]) for edge in topic.seed.frame.edges),
+            sum(len(reading.at[reading.ends[claim][1]]) for claim in claims),
+        )
+
+    return max(roles.values(), key=standing, default=[])
+
+
+def _sides(view: View, rivals: list[int]) -> list[list[int]]:
+    """Group the fillers that act together: they are told in one breath, and much of what one does ties it to another."""
+    ties = {claim: _ties(view.reading, claim) for claim in rivals}
+
+    def allied(first: int, second: int) -> bool:
+        fewer, more = sorted((ties[first], ties[second]), key=len)
+        known = set().union(*more)
+        return sum(bool(tie & known) for tie in fewer) >= max(1, ALLIED * len(fewer))
+
+    sides: list[list[int]] = []
+    for claim in rivals:
+        joined = [claim]
+        for side in sides:
+            if any(allied(claim, c) for c in side) and not any(_apart(view, a, b) for a in side for b in joined):
+                joined = side + joined
+        sides = [side for side in sides if side[0] not in joined] + [joined]
+    return sides
+
+
+def _apart(view: View, first: int, second: int) -> bool:
+    """Tell whether two fillers are never told together, or cannot both hold given what else is said of them."""
+    reading = view.reading
+    subjects = (reading.ends[c][0] for claim in (first, second) for c in reading.at[reading.ends[claim][1]])
+    relations = [c for subject in subjects if reading.kinds[subject] == "relation" for c in reading.at[subject]]
+    objections = view.referee.draft([*relations, first]).objections(second)
+    return not reading.together(first, second) or any(rule.hard for rule in objections)
+
+
+def _ties(reading: Reading, answer: int) -> list[set[Hashable]]:
+    """Return each other event of an answer's filler, with what it is to whom there: a member of some brigade, say."""
+    event, filler = reading.ends[answer]
+    scene = {reading.ends[claim][1] for claim in reading.at[event]}
+    ties: list[set[Hashable]] = []
+    for claim in reading.at[filler]:
+        if (subject := reading.ends[claim][0]) != event:
+            partners = {
+                reading.ends[other][1]
+                for other in reading.at[subject]
+                if reading.role_keys[other] not in reading.area.vocabulary.settings
+            }
+            ties.append({subject, *((reading.predicates[claim][0], partner) for partner in partners - scene)})
+    return ties
+
+
+def _nearest(reading: Reading, event: int, entries: set[int]) -> list[int]:
+    """Return the claims connected to an event, nearest first. Those reached only through an entry point come last."""
+    claims, seen = dict[int, None](), {event, *entries}
+    for waiting in ([event], sorted(entries)):
+        for group in waiting:
+            claims |= dict.fromkeys(reading.at[group])
+            fresh = dict.fromkeys(end for claim in reading.at[group] for end in reading.ends[claim] if end not in seen)
+            seen.update(fresh)
             waiting += fresh
-        if len(claims) >= MOST_CLAIMS:
-            break
-    return np.array(list(claims)[:MOST_CLAIMS], dtype=np.intp)
+    return list(claims)
