@@ -143,6 +143,16 @@ def test_a_minority_story_has_few_reports_and_copies_repeat_one_of_them():
     assert sorted(Counter(tuple(node.offset for node in report.nodes) for report in minority).values()) == [1, 21]
 
 
+@given(seeds)
+def test_a_stray_story_touches_the_salad_at_up_to_three_entities_and_is_in_no_theory(seed):
+    dispute, coverage = world("salad", seed, strays=1)
+    true = {fact for story in dispute.stories for fact in story}
+    stray = {told.fact for told in assertions(coverage)} - true
+    assert stray
+    assert len(set(entities(stray)) & set(entities(true))) <= 3
+    assert {fact for theory in coverage.theories for fact in theory} == true
+
+
 def test_density_runs_from_three_to_over_five_hundred_statements_an_entity():
     def density(coverage):
         return len(assertions(coverage)) / len(entities(told.fact for told in assertions(coverage)))

@@ -10,13 +10,12 @@ from rashomon.methods.accounts.compose import HELD, answers
 from rashomon.methods.accounts.topic import Topic
 from rashomon.methods.task import Proposal, Task, View
 
-MOST_CLAIMS = 600
-"""How many claims are divided among rival stories."""
+MOST_CLAIMS, MOST_RIVALS = 600, 20
+"""How many claims are divided, and among how many rival fillers: those of which most is told."""
 ALLIED = 0.5
 """Two fillers of a role are on one side if this share of the events of the less told ties it to the other."""
 NOTE = "One source tells all that the graph has on this event, so the accounts rest on how its claims hang together."
-CROPPED = f" Only the {MOST_CLAIMS} claims nearest to the event were weighed."
-ALONE = "One source tells all that the graph has on this event, and no rival account was found."
+CROPPED = f" Only the {MOST_CLAIMS} claims nearest to the event, and {MOST_RIVALS} rival answers at most, were weighed."
 
 
 def untangle(task: Task, topic: Topic) -> list[Proposal]:
@@ -26,9 +25,10 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
     near = _nearest(reading, event, entries)
     arguments = [claim for claim in near[:MOST_CLAIMS] if reading.ends[claim][0] == event]
     given = [claim for claim in arguments if reading.ends[claim][1] in entries]
-    sides = _sides(view, _rivals(view, topic, [claim for claim in arguments if claim not in given]))
+    rivals = _rivals(view, topic, [claim for claim in arguments if claim not in given])
+    sides = _sides(view, rivals[:MOST_RIVALS])
     if len(sides) < 2:
-        return list(_propose(view, dict.fromkeys([*topic.seed.claims, *near], 1.0), len(near), ALONE))
+        return list(_propose(view, dict.fromkeys([*topic.seed.claims, *near], 1.0), len(near), NOTE))
 
     from rashomon.methods.accounts.tangle import Tangle
 
@@ -42,7 +42,7 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
     claims = np.array(near[:MOST_CLAIMS])
     tangle = Tangle(reading, claims, event, entries, task.model)
     chances, substance = tangle.divide(starts, given, strays=bool(merged))
-    note, proposals = NOTE + CROPPED * (len(near) > MOST_CLAIMS), list[Proposal]()
+    note, proposals = NOTE + CROPPED * (len(near) > MOST_CLAIMS or len(rivals) > MOST_RIVALS), list[Proposal]()
     for story in sorted(_allowed(view, sides), key=lambda story: -substance[story]):
         chance = chances[story]
         held = {int(claims[at]): float(chance[at]) for at in np.argsort(-chance, kind="stable") if chance[at] >= HELD}
@@ -64,31 +64,30 @@ def _propose(view: View, probability: dict[int, float], substance: float, note: 
 
 
 def _rivals(view: View, topic: Topic, arguments: list[int]) -> list[int]:
-    """Return the fillers of the role in dispute.
+    """Return the fillers of the role in dispute, the most told first.
 
     Of the roles that take one filler, that is one whose fillers are never told together, then one that the need asks
     about, then the one whose fillers do most. So two weapons of one attacker are no dispute.
     """
     reading, referee = view.reading, view.referee
-    clashing = [(a, b) for a, b in combinations(arguments, 2) if referee.clashes(a, b)]
+    told = {claim: len(reading.at[reading.ends[claim][1]]) for claim in arguments}
     roles: dict[str, list[int]] = {}
-    for claim in arguments:
-        single = any(referee.is_among(claim, rule.roles) for rule in referee.of_kind("single"))
-        if single or any(claim in pair for pair in clashing):
+    for claim in sorted(arguments, key=lambda claim: -told[claim]):
+        if claim in reading.excluded or any(referee.is_among(claim, rule.roles) for rule in referee.of_kind("single")):
             roles.setdefault(reading.role_keys[claim], []).append(claim)
 
     def standing(claims: list[int]) -> tuple[bool, bool, int]:
         return (
-            any(a in claims and b in claims and _apart(view, a, b) for a, b in clashing),
+            any(_apart(view, *pair) for pair in combinations(claims[:MOST_RIVALS], 2)),
             any(view.matcher.fit(edge, claims[0]) for edge in topic.seed.frame.edges),
-            sum(len(reading.at[reading.ends[claim][1]]) for claim in claims),
+            sum(told[claim] for claim in claims),
         )
 
     return max(roles.values(), key=standing, default=[])
 
 
 def _sides(view: View, rivals: list[int]) -> list[list[int]]:
-    """Group the fillers that act together: they are told in one breath, and much of what one does ties it to another."""
+    """Group the fillers that act together: they are told in one breath, and much of what they do ties them."""
     ties = {claim: _ties(view.reading, claim) for claim in rivals}
 
     def allied(first: int, second: int) -> bool:
