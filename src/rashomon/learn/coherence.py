@@ -32,7 +32,7 @@ class Layer(nn.Module):
         self.block = nn.Sequential(nn.Linear(width + 2 * HEADS * PAIR_WIDTH, width), nn.ReLU())
         self.update = nn.Sequential(nn.Linear(4 * width, width), nn.ReLU(), nn.Linear(width, width))
 
-    def forward(self, claims: Tensor, pairs: Tensor, bias: Tensor, sizes: Tensor, given: Inputs) -> Tensor:
+    def forward(self, claims: Tensor, pairs: Tensor, bias: Tensor, sizes: Tensor, given: Inputs[Tensor]) -> Tensor:
         """Return what to add to `claims`. `pairs` is (salads, blocks, blocks, PAIR_WIDTH)."""
         claims = self.norm(claims)
         subject, filler = given.ends[0], given.ends[1]
@@ -44,7 +44,8 @@ class Layer(nn.Module):
         attention = torch.softmax(self.heads(seen).transpose(2, 3) + bias, dim=-1)
         blocks = self.block(torch.cat([blocks, (attention @ seen).flatten(2)], dim=-1)).flatten(0, 1)
         around = [groups.index_select(0, subject), groups.index_select(0, filler), blocks.index_select(0, given.block)]
-        return self.update(torch.cat([claims, *around], dim=-1))
+        change: Tensor = self.update(torch.cat([claims, *around], dim=-1))
+        return change
 
 
 class CoherenceNetwork(nn.Module):
@@ -88,7 +89,7 @@ class Example:
 class Batch:
     """One state of each of several salads."""
 
-    inputs: Inputs
+    inputs: Inputs[Tensor]
     target: Tensor
     weight: Tensor
     crossings: Tensor
@@ -153,8 +154,8 @@ def calibrate(network: CoherenceNetwork, batches: Sequence[Batch]) -> None:
         optimiser.zero_grad()
         misfit = binary_cross_entropy_with_logits(odds * fitted[0] + fitted[1], target, reduction="sum")
         total = (misfit + 10 * (fitted - start).square().sum()) / (len(odds) + 1)  # few crossings change little
-        total.backward()
+        torch.autograd.backward(total)
         return total
 
-    optimiser.step(cost)
+    optimiser.step(cost)  # type: ignore[no-untyped-call]
     network.calibration.copy_(fitted.detach())

@@ -21,7 +21,7 @@ class Part(NamedTuple):
 def to_onnx(part: Part) -> bytes:
     """Return the graph, without the exporter's notes: those hold paths of the machine that trained it."""
     inputs = tuple(torch.from_numpy(array).contiguous() for array in part.inputs)
-    shapes = torch.export.ShapesCollection()
+    shapes: Any = torch.export.ShapesCollection()  # type: ignore[no-untyped-call]
     for tensor, axes in zip(inputs, part.axes, strict=True):
         shapes[tensor] = {at: torch.export.Dim.DYNAMIC for at, axis in enumerate(axes.split()) if axis != "-"}
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -29,10 +29,8 @@ def to_onnx(part: Part) -> bytes:
         exported = torch.export.export(copy.deepcopy(part.module).cpu().eval(), inputs, dynamic_shapes=shapes)
         program = torch.onnx.export(exported, verbose=False)
     assert program is not None
-    graph = program.model.graph
-    for owner in (program.model, graph, *graph, *graph.inputs, *graph.initializers.values()):
+    graph: Any = program.model.graph
+    values = [*graph.inputs, *graph.initializers.values(), *(value for node in graph for value in node.outputs)]
+    for owner in [program.model, graph, *graph, *values]:
         owner.metadata_props.clear()
-    for node in graph:
-        for value in node.outputs:
-            value.metadata_props.clear()
     return bytes(program.model_proto.SerializeToString())

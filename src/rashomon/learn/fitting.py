@@ -134,7 +134,7 @@ def _round(
     for batch in batched(examples, rng)[:ROUND]:
         loss, score = course.attempt(batch, rng, seen)
         optimiser.zero_grad()
-        loss.backward()
+        torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(course.network.parameters(), 1.0)
         optimiser.step()
         seen += len(batch)

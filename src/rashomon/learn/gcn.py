@@ -1,5 +1,6 @@
 """The graph convolutional network of Cheng et al. (2019), section 3.2, and its training by expansion."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -74,7 +75,7 @@ class Affinity(nn.Module):
     def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
         """Score (..., claims, width) against (..., held, width), giving (..., held, claims)."""
         if self.probe is None:
-            return keys @ queries.mT / queries.shape[-1] ** 0.5
+            return keys @ queries.mT / math.sqrt(queries.shape[-1])
         return (queries.unsqueeze(-3) + keys.unsqueeze(-2)).tanh_() @ self.probe
 
 

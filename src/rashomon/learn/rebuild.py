@@ -30,7 +30,7 @@ from rashomon.networks.model import WORDS, open_model
 
 SEEDS = 3  # draws of the test salads
 EXAM = 300  # test salads from each corpus, for each seed
-SMALL_GCN = Settings("gcn", width=32, most_rounds=12)
+SMALL_GCN = Settings("gcn", width=32, most_rounds=8)
 ABLATIONS = {
     "all": SMALL_GCN,
     "no annealing": replace(SMALL_GCN, forcing="fixed"),

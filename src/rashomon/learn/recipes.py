@@ -187,7 +187,7 @@ def _dispute(story: Story, rng: Generator) -> Ints:
         return np.empty(0, dtype=np.intp)
     lead = rng.choice(len(weights), p=weights / weights.sum())
     others = np.flatnonzero((story.subject == story.subject[lead]) & (story.filler != story.filler[lead]))
-    return np.r_[lead, rng.permutation(others)[:2]].astype(np.intp)
+    return np.array([lead, *rng.permutation(others)[:2]])
 
 
 def _with_roles(story: Story, claims: Ints, roles: list[str]) -> Story:

@@ -123,6 +123,9 @@ def read_salads(path: Path) -> Splits:
 def _salad(groups: list[Any], claims: list[Any], merged: list[int], parts: list[dict[str, Any]]) -> Salad:
     kinds, names, types = map(list, zip(*groups, strict=True))
     subject, roles, filler = zip(*claims, strict=True)
+    seeded = all(part["seed"] and set(part["seed"]) <= set(part["claims"]) <= set(range(len(claims))) for part in parts)
+    if not (parts and seeded and {*subject, *filler} <= set(range(len(groups)))):
+        raise ValueError("a salad refers to a claim or a group that it lacks")
     return Salad(
         Story(kinds, names, types, np.array(subject), list(roles), np.array(filler)),
         merged=np.isin(range(len(groups)), merged),

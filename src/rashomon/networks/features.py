@@ -1,8 +1,9 @@
 """The inputs of the coherence network. They are counts and similarities, so they mean the same in any ontology."""
 
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rashomon.focus.reading import Ints, Story
 from rashomon.networks.blocks import Bools, blocks, frontier, touched
@@ -13,17 +14,19 @@ PAIR_FEATURES = 35
 KINDRED_TEXT = 0.3  # a cosine that unrelated texts seldom reach
 SAME_TEXT = 0.97  # a cosine above which two texts count as one
 
+Array = TypeVar("Array")  # NumPy's here, and torch's in training
 
-class Inputs(NamedTuple):
+
+class Inputs(NamedTuple, Generic[Array]):
     """One state of one hypothesis, in the order of the network's arguments."""
 
-    claims: Singles  # (claims, CLAIM_FEATURES)
-    ends: Ints  # (2, claims): subject and filler
-    block: Ints  # (claims,)
-    pairs: Singles  # (1, blocks, blocks, PAIR_FEATURES)
-    taken: Singles  # (1, blocks): the share of each block that is held
-    crossing: Singles  # (claims,): 1 where nothing of the claim's block is held
-    degree: Singles  # (groups,)
+    claims: Array  # (claims, CLAIM_FEATURES)
+    ends: Array  # (2, claims): subject and filler
+    block: Array  # (claims,)
+    pairs: Array  # (1, blocks, blocks, PAIR_FEATURES)
+    taken: Array  # (1, blocks): the share of each block that is held
+    crossing: Array  # (claims,): 1 where nothing of the claim's block is held
+    degree: Array  # (groups,)
 
 
 class Layout:
@@ -56,11 +59,7 @@ class Layout:
         ]
         self._pairs = np.stack(pairs, axis=-1).astype(np.float16)
 
-    def crossings(self, held: Bools) -> Bools:
-        """Mark the frontier claims of whose block nothing is held: to admit one is to cross a merged group."""
-        return frontier(self.story, held) & (np.bincount(self.block, held)[self.block] == 0)
-
-    def inputs(self, held: Bools, seed: Bools) -> Inputs:
+    def inputs(self, held: Bools, seed: Bools) -> Inputs[NDArray[Any]]:
         """Describe every claim in the light of the held claims, among which are the seed's."""
         taken = np.bincount(self.block, held) / self.sizes
         crossing = taken[self.block] == 0
