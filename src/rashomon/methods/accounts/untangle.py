@@ -15,7 +15,7 @@ MOST_CLAIMS, MOST_RIVALS = 600, 20
 ALLIED = 0.5
 """Two fillers of a role are on one side if this share of the events of the less told ties it to the other."""
 NOTE = "One source tells all that the graph has on this event, so the accounts rest on how its claims hang together."
-CROPPED = f" Only the {MOST_CLAIMS} claims nearest to the event, and {MOST_RIVALS} rival answers at most, were weighed."
+CROPPED = f"Only the {MOST_CLAIMS} claims nearest to the event, and {MOST_RIVALS} rival answers at most, were weighed."
 
 
 def untangle(task: Task, topic: Topic) -> list[Proposal]:
@@ -27,8 +27,9 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
     given = [claim for claim in arguments if reading.ends[claim][1] in entries]
     rivals = _rivals(view, topic, [claim for claim in arguments if claim not in given])
     sides = _sides(view, rivals[:MOST_RIVALS])
+    task.notes.append(NOTE)
     if len(sides) < 2:
-        return list(_propose(view, dict.fromkeys([*topic.seed.claims, *near], 1.0), len(near), NOTE))
+        return list(_propose(view, dict.fromkeys([*topic.seed.claims, *near], 1.0), len(near)))
 
     from rashomon.methods.accounts.tangle import Tangle
 
@@ -42,11 +43,13 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
     claims = np.array(near[:MOST_CLAIMS])
     tangle = Tangle(reading, claims, event, entries, task.model)
     chances, substance = tangle.divide(starts, given, strays=bool(merged))
-    note, proposals = NOTE + CROPPED * (len(near) > MOST_CLAIMS or len(rivals) > MOST_RIVALS), list[Proposal]()
+    if len(near) > MOST_CLAIMS or len(rivals) > MOST_RIVALS:
+        task.notes.append(CROPPED)
+    proposals: list[Proposal] = []
     for story in sorted(_allowed(view, sides), key=lambda story: -substance[story]):
         chance = chances[story]
         held = {int(claims[at]): float(chance[at]) for at in np.argsort(-chance, kind="stable") if chance[at] >= HELD}
-        proposals += _propose(view, dict.fromkeys([*given, *sides[story]], 1.0) | held, substance[story], note)
+        proposals += _propose(view, dict.fromkeys([*given, *sides[story]], 1.0) | held, substance[story])
     return proposals
 
 
@@ -56,11 +59,11 @@ def _allowed(view: View, sides: list[list[int]]) -> list[int]:
     return accepted or [number for number, side in enumerate(sides) if set(side) - view.vetoed.keys()]
 
 
-def _propose(view: View, probability: dict[int, float], substance: float, note: str) -> Iterator[Proposal]:
+def _propose(view: View, probability: dict[int, float], substance: float) -> Iterator[Proposal]:
     draft = view.draft(list(probability))
     draft.finish()
     for seed in answers(view, draft)[:1]:
-        yield Proposal(draft, seed, float(substance), probability, {"claims of its own": substance}, note=note)
+        yield Proposal(draft, seed, float(substance), probability, {"claims of its own": substance})
 
 
 def _rivals(view: View, topic: Topic, arguments: list[int]) -> list[int]:
