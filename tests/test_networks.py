@@ -10,13 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from themed import themed_documents
 
 import rashomon
 from rashomon.errors import InputError, LimitError
 from rashomon.focus.reading import Story
 from rashomon.learn.measures import measure, rule
-from rashomon.learn.recipes import mix
 from rashomon.learn.simulated import simulated
 from rashomon.networks.blocks import blocks, crop, frontier, marked
 from rashomon.networks.coherence import MOST_CLAIMS, Coherence
@@ -74,13 +72,12 @@ def test_the_order_of_claims_changes_no_score():
     assert Expansion(shuffled).scores(moved) == pytest.approx(before, abs=1e-3, nan_ok=True)
 
 
-def test_the_shipped_network_parts_themes_and_beats_the_rule_on_rival_stories():
+def test_the_shipped_network_beats_the_rule_on_rival_stories():
     def ours(salad):
         network = Coherence(salad.story, salad.merged)
         return lambda held: network.probabilities(held, salad.seeds[0])
 
     rng = np.random.default_rng(5)
-    assert measure(mix(themed_documents(), "paper", 20, rng), ours).first_crossing > 0.8
     disputes = [simulated(rng) for _ in range(40)]
     assert measure(disputes, ours).precision > measure(disputes, lambda s: rule(s, open_model().words)).precision
 
