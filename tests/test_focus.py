@@ -191,8 +191,8 @@ def test_fillers_that_a_table_spells_differently_stay_apart(pair):
 
 def test_events_that_a_table_gives_two_texts_stay_two():
     pays = [event(name, "Transaction.TransferMoney", Giver="Amber Bank", Recipient=RED) for name in ("fee", "bonus")]
-    (only,) = accounts(table(told("a b", attack(RED), pays[0]), told("c d", attack(RED), pays[1])))
-    assert {subject for subject, _, _ in facts(only)} == {"the attack", "fee", "bonus"}
+    found = accounts(table(told("a b", attack(RED), pays[0]), told("c d", attack(RED), pays[1])))
+    assert {subject for hypothesis in found for subject, _, _ in facts(hypothesis)} == {"the attack", "fee", "bonus"}
 
 
 def typed(label, attacker, name):

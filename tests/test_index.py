@@ -64,7 +64,7 @@ def test_a_folder_gives_its_graphs_and_tables_and_counts_the_rest(tmp_path, kb):
     (tmp_path / "notes.txt").write_text("notes")
     graph = open_graph(tmp_path, kb)
     assert graph.counts["edges"] == 7
-    assert graph.problems == {"files in a folder that are not graphs, or are our own output": 3}
+    assert graph.problems == {"files in a folder that are not graphs": 3}
 
 
 def test_earlier_output_in_a_folder_is_input_only_if_it_stands_alone(tmp_path, kb):

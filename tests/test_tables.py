@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from rashomon.errors import InputError, LimitError
-from rashomon.graph.tables import SCHEMAS
+from rashomon.graph.tables import SCHEMAS, TABLE_IRI
 from rashomon.read import table_files
-from rashomon.read.table import NAMESPACE, read_rows, read_table
+from rashomon.read.table import read_rows, read_table
 
 HEADER = ["source", "event", "event_type", "role", "filler", "confidence", "date", "stance", "quote"]
 ROWS = [
@@ -79,7 +79,7 @@ def save(tmp_path_factory):
 def by_text(tables, name, *columns):
     """Rows of a table of mentions, each headed by the mention's text."""
     rows = tables["mentions"].join(tables[name], on="mention").select("iri", *columns).rows()
-    return {(unquote(iri.removeprefix(NAMESPACE)), *rest) for iri, *rest in rows}
+    return {(unquote(iri.removeprefix(TABLE_IRI)), *rest) for iri, *rest in rows}
 
 
 def test_a_table_becomes_a_graph(save):
@@ -289,7 +289,7 @@ def test_the_edges_are_the_rows_however_they_are_split_into_files(save, rows, se
     parts = [part for part in (rows[::2], rows[1::2]) if part]
     read = [read_table(save(delimited([BARE.split(","), *part], delimiter=separator))) for part in parts]
     mentions = pl.concat(tables["mentions"] for tables in read).select("mention", "iri").unique()
-    text = {mention: unquote(iri.removeprefix(NAMESPACE)) for mention, iri in mentions.rows()}
+    text = {mention: unquote(iri.removeprefix(TABLE_IRI)) for mention, iri in mentions.rows()}
     edges = pl.concat(tables["edges"] for tables in read).select("source", "subject", "predicate", "object")
     found = {
         (source, text[event], *predicate.split("_"), text[filler]) for source, event, predicate, filler in edges.rows()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rashomon.decisions import Decision
+from rashomon.decisions import Decision, Trust
 from rashomon.errors import InputError, LimitError, NoAnswerError, suggest
 from rashomon.focus import question
 from rashomon.focus.neighbourhood import gather
@@ -51,6 +51,7 @@ def generate(
         decisions: An analyst's decisions about sources, claims and identities.
     """
     _check_settings(method, top, seed, hops)
+    _check_choices(model, decisions)
     book = load_rules(rules, read_ranges(ontology) if ontology else None)
     question.check(graph, need, book.vocabulary)
     area = gather(graph, need, book.vocabulary, hops, decisions)
@@ -60,11 +61,16 @@ def generate(
     if not proposals:
         raise NoAnswerError(
             f"{need.origin or need.id}: the entry points are in the graph, but no asserted statement about them fills "
-            "an edge of the need within its hops, its dates and the rules. Ask about other roles, or ask by name."
+            "an edge of the need within its hops, its dates and the rules. "
+            + ("Undo the last decision." if decisions else "Ask about other roles, or ask by name.")
         )
+    if (more := len(proposals) - top) > 0:
+        task.notes.append(f"Further accounts with less support were found, and are not shown: {more}.")
+    if idle := task.idle_decisions():
+        task.notes.append(f"Decisions about what is not near this question changed nothing: {', '.join(idle)}.")
     problems = [f"In the input: {problem} ({count:,})." for problem, count in graph.problems.items()]
     notes = (
-        *dict.fromkeys([*task.notes, *(proposal.note for proposal in proposals if proposal.note)]),
+        *dict.fromkeys(task.notes),
         *area.notes,
         *problems,
     )
@@ -75,6 +81,14 @@ def generate(
 def ask(graph: Graph, about: str | Sequence[str], event: str | None = None, *, rules: str | Path | None = None) -> Need:
     """Build a need about the most reported and disputed event at one or more names, optionally of one type."""
     return question.build(graph, [about] if isinstance(about, str) else about, event, load_rules(rules).vocabulary)
+
+
+def _check_choices(model: str | Path | None, decisions: Sequence[Decision]) -> None:
+    if model and not Path(model).is_dir():
+        raise InputError(f"{model}: there is no such folder. Give one that `rashomon train` wrote.")
+    for decision in decisions:
+        if isinstance(decision, Trust) and not 0 <= decision.weight <= 1:
+            raise InputError(f"The trust in {decision.source!r} is {decision.weight}. Give a number from 0 to 1.")
 
 
 def _check_settings(method: str, top: int, seed: int, hops: float | None) -> None:

@@ -52,15 +52,20 @@ def resolve(graph: Graph, entry: EntryPoint, vocabulary: Vocabulary, origin: str
         raise NoAnswerError(f"{origin}: nothing in the graph matches {entry.variable}, given as {sought}.")
     # A mention seldom has both the name and the span, so one descriptor suffices and the others only add.
     score = 0.9 * pl.col("score").max() + 0.1 * pl.col("score").sum() / len(entry.descriptors)
-    return found.group_by("mention").agg(score=score).filter(pl.col("score") >= pl.col("score").max() - MARGIN)
+    near = found.group_by("mention").agg(score=score).filter(pl.col("score") >= pl.col("score").max() - MARGIN)
+    if near["score"].n_unique() == 1:
+        return near
+    # "Amber Bank" is not a short form of the event "Amber Bank pays".
+    near = near.join(graph.rows("mentions", "mention", near["mention"]), on="mention")
+    return near.filter(pl.col("score").max().over("kind") == pl.col("score").max()).select("mention", "score")
 
 
 def _typed(graph: Graph, descriptor: Descriptor, vocabulary: Vocabulary) -> pl.DataFrame:
     find_by = {"name": _by_name, "kb": _by_link}.get(descriptor.kind, _by_span)
     found = find_by(graph, descriptor).cast(SCORES).filter(pl.col("score") > 0).group_by("mention").max()
-    if not descriptor.type or found.is_empty():
-        return found
     types = graph.rows("types", "mention", found["mention"])
+    if not descriptor.type or types.is_empty():
+        return found
     fits = {label: _type_fit(vocabulary, descriptor.type, label) for label in types["label"].unique()}
     fit = types.group_by("mention").agg(fit=pl.col("label").replace_strict(fits, return_dtype=pl.Float64).max())
     return found.join(fit, on="mention", how="left").select("mention", pl.col("score") * pl.col("fit").fill_null(1))
@@ -77,13 +82,13 @@ def _like_keys(graph: Graph, name: str) -> dict[str, float]:
     keys = graph.rows("stems", "stem", stems(sought)["stem"]).select(pl.col("key").unique())
     heard = sought.to_frame().select(sound(pl.col("key"))).item()
     scores = {key: likeness(heard, other) for key, other in keys.select("key", heard=sound(pl.col("key"))).rows()}
-    return {key: score for key, score in scores.items() if score}
+    return {key: score if key == sought.item() else min(score, 0.99) for key, score in scores.items() if score}
 
 
 def _by_name(graph: Graph, descriptor: Descriptor) -> pl.DataFrame:
     scores = _like_keys(graph, descriptor.value)
     rows = graph.rows("names", "key", list(scores))
-    return rows.select("mention", score=pl.col("key").replace_strict(scores, return_dtype=pl.Float64))
+    return rows.select("mention", score=pl.col("key").replace_strict(scores, default=0.0, return_dtype=pl.Float64))
 
 
 def _by_link(graph: Graph, descriptor: Descriptor) -> pl.DataFrame:

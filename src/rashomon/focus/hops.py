@@ -13,11 +13,12 @@ from rashomon.graph.store import Graph
 DEFAULT_HOPS = 4.0
 CORE = 0.2
 """The relevance from which an edge is taken to be on the topic."""
-CORE_EDGES, OTHER_EDGES = 6_000, 400
+CORE_EDGES, OTHER_EDGES = 6_000, 250
 """How many edges of each sort one half hop may add."""
 MAX_EDGES = 30_000
 MAX_FRONTIER = 50_000
 DECAY = 0.9
+FEW_EVENTS = 3
 WEAK = 0.1
 """A membership below this ties nothing together."""
 
@@ -26,18 +27,22 @@ relevance = pl.col("relevance")
 
 def walk(
     graph: Graph, start: pl.Series, hops: float, is_asked: Callable[[str], bool], dropped: Collection[str]
-) -> tuple[pl.DataFrame, bool]:
-    """Return the edges within `hops` of the mentions in `start`, and whether a bound left any out.
+) -> tuple[pl.DataFrame, bool, set[str]]:
+    """Return the edges within `hops` of the mentions in `start`, whether a bound left any out, and the `dropped` met.
 
     An edge is relevant if it leaves a relevant node, or if its source reports an event that the need asks about.
     """
     frontier = pl.DataFrame({"mention": start}).with_columns(relevance=1.0)
     seen, edges, cut = start.clear(), graph.rows("edges", "subject", []), False
     topical = pl.DataFrame(schema={"source": pl.String, "topical": pl.Float64})
+    met: set[str] = set()
     for step in range(int(2 * hops)):
         frontier = _with_coreferents(graph, frontier, seen, whole=step == 0)
         seen = pl.concat([seen, frontier["mention"]])
-        found = _edges_at(graph, frontier).filter(~_among("edge", edges["edge"]), ~pl.col("source").is_in(dropped))
+        found = _edges_at(graph, frontier).filter(~_among("edge", edges["edge"]))
+        if dropped:
+            met |= set(found["source"].unique()).intersection(dropped)
+            found = found.filter(~pl.col("source").is_in(dropped))
         if step == 0:
             found = _rate_matches(graph, found, is_asked)
         found = found.join(topical, on="source", how="left").with_columns(
@@ -53,7 +58,7 @@ def walk(
         frontier = ends.filter(~_among("mention", seen)).group_by("mention").max()
         if frontier.is_empty():
             break
-    return edges, cut
+    return edges, cut, met
 
 
 def _among(column: str, values: pl.Series) -> pl.Expr:
@@ -102,9 +107,14 @@ def _rate_matches(graph: Graph, found: pl.DataFrame, is_asked: Callable[[str], b
     clusters = (
         clusters.sort("confidence", "cluster").unique("mention", keep="last").select("cluster", subject="mention")
     )
-    reports = asked.sum().over(pl.coalesce("cluster", "subject"))
-    rating = pl.when(asked).then((reports / reports.max()) ** 2).otherwise(CORE / pl.len())
-    return found.join(clusters, on="subject", how="left").with_columns(relevance=rating).drop("cluster")
+    rated = found.join(clusters, on="subject", how="left").with_columns(event=pl.coalesce("cluster", "subject"))
+    events = rated.filter(asked).group_by("event").agg(reports=pl.len())
+    # Beside the most reported event, a few others can matter. If no event spans reports, any of them can.
+    share, rank = pl.col("reports") / pl.col("reports").max(), pl.col("reports").rank("max", descending=True)
+    crowding = pl.when(pl.col("reports").max() <= 3).then(1).otherwise((FEW_EVENTS / rank).clip(upper_bound=1))
+    events = events.select("event", rating=(share * crowding) ** 2)
+    rating = pl.when(asked).then("rating").otherwise(CORE / pl.len())
+    return rated.join(events, on="event", how="left").with_columns(relevance=rating).select(found.columns)
 
 
 def _bound(found: pl.DataFrame, room: int) -> pl.DataFrame:

@@ -30,6 +30,16 @@ class Identities:
     certainty: Floats  # that each mention belongs to its group
     apart: tuple[tuple[int, int], ...] = ()  # mentions that the analyst keeps apart
 
+    def parted(self, area: Neighbourhood, pairs: Sequence[tuple[int, int]]) -> "Identities":
+        """Return the partition in which the second of each pair, with its namesakes, has left the first's group."""
+        group = self.group.copy()
+        for first, second in pairs:
+            if group[first] == group[second]:
+                members, own = np.flatnonzero(group == group[first]), _heard(area, second) - _heard(area, first)
+                group[members] = first
+                group[[m for m in members.tolist() if m == second or own & _heard(area, m)]] = second
+        return Identities(group, self.certainty, tuple(pairs))
+
     def joined(self, pairs: Sequence[tuple[int, int]]) -> "Identities":
         """Return the partition in which the groups of each pair of mentions are one."""
         group = self.group.copy()
@@ -59,7 +69,6 @@ def decided(area: Neighbourhood, decisions: Sequence[Decision], same: bool) -> l
 def cluster(
     area: Neighbourhood,
     odds: dict[int, tuple[int, float]],
-    apart: Sequence[tuple[int, int]] = (),
     rng: np.random.Generator | None = None,
 ) -> Identities:
     """Put each mention into its best cluster, or leave it alone. No mention is in two, so none fuses two."""
@@ -68,13 +77,7 @@ def cluster(
     for mention, (best, log_odds) in odds.items():
         if chosen(log_odds, rng):
             group[mention], certainty[mention] = leaders.setdefault(best, mention), sigmoid(log_odds)
-    for first, second in apart:
-        if group[first] == group[second]:
-            members = np.flatnonzero(group == group[first])
-            own = _heard(area, second) - _heard(area, first)  # namesakes of the one who leaves go with him
-            leaving = [m for m in members.tolist() if m == second or own & _heard(area, m)]
-            group[members], group[leaving] = first, second
-    return Identities(group, certainty, tuple(apart))
+    return Identities(group, certainty)
 
 
 def weigh_memberships(area: Neighbourhood) -> dict[int, tuple[int, float]]:
@@ -85,10 +88,14 @@ def weigh_memberships(area: Neighbourhood) -> dict[int, tuple[int, float]]:
         context[subject].add((role, home.get(filler, (filler,))))
         context[filler].add((home.get(subject, (subject,)), role))
     clusters: dict[Hashable, _Cluster] = defaultdict(_Cluster)
+    sizes = Counter(key for memberships in area.memberships.values() for key, _ in memberships)
     for mention, key in home.items():
-        clusters[key].add(area, mention, context[mention])
+        if sizes[key] > 1 or len(area.memberships[mention]) > 1:
+            clusters[key].add(area, mention, context[mention])
     best = {}
     for mention, memberships in area.memberships.items():
+        if home[mention] not in clusters:  # it is alone there, and has no other cluster
+            continue
         options = [
             (key, clusters[key].odds(area, mention, confidence, context[mention], own=key == home[mention]))
             for key, confidence in memberships
@@ -109,6 +116,7 @@ class _Cluster:
         self.names: Counter[str] = Counter()
         self.types: Counter[str] = Counter()
         self.context: Counter[Hashable] = Counter()
+        self._agreeing: dict[str, int] = {}  # with each type, counted once all members are in
 
     def add(self, area: Neighbourhood, mention: int, context: set[Hashable]) -> None:
         self.size += 1
@@ -135,7 +143,9 @@ class _Cluster:
             accord = max(self.names[other] for other in known) / (named + 1)
             log_odds += SAME_NAME if bearers >= 0.15 * named else OTHER_NAME * accord
         label = area.types.get(mention, ("",))[0]
-        if 2 * (sum(n for other, n in self.types.items() if area.vocabulary.agree(label, other)) - own) < others:
+        if label not in self._agreeing:
+            self._agreeing[label] = sum(n for other, n in self.types.items() if area.vocabulary.agree(label, other))
+        if 2 * (self._agreeing[label] - own) < others:
             log_odds += OTHER_TYPE
         if context:
             familiar = sum(self.context[tie] > own for tie in context) / len(context)

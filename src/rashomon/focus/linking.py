@@ -15,6 +15,7 @@ from rashomon.focus.identity import Identities, chosen, sigmoid
 from rashomon.focus.likeness import SHORT_FORM
 from rashomon.focus.neighbourhood import Neighbourhood
 from rashomon.focus.reading import Ints
+from rashomon.graph.tables import TABLE_IRI
 from rashomon.result import Time
 
 UNJOINED, TIGHT = 0.6, 0.02
@@ -31,6 +32,7 @@ SAME_NAME, NEAR_NAME, SHORT_NAME, SAME_NOUN, OTHER_NAME, OTHER_NOUN = 7.5, 6.3, 
 SAME_SUBTYPE, OTHER_FAMILY = 1.0, -1.5
 SAME_PART = 2.0  # two entities fill one role of one event
 SAME_ARGUMENT, SAME_SETTING, OTHER_ARGUMENT, OTHER_RELATUM = 2.8, 1.0, -1.2, -6.0
+IN_QUESTION = 1.5  # two documents' events befall an entry point; that their fillers differ is the very dispute
 SAME_DAY, OTHER_TIME = 1.5, -6.0
 TOLD_APART = -2.0  # for each source that mentions both
 BOTH_ESTABLISHED = -1.0  # for each doubling of the smaller's sources: whoever joined those saw both
@@ -77,10 +79,11 @@ class Linker:
         names = [p.names.most_common(1)[0][0] for p in profiles.values() if p.names and p.kind == "entity"]
         proper = [name for name in names if name not in area.common_nouns]
         split = min(UNJOINED, max(TIGHT, 1 - len(set(proper)) / len(proper) if proper else 0))
-        self._prior = {}
-        for kind, ends in (("entity", area.filler), ("event", area.subject), ("relation", area.subject)):
-            unjoined = len(set(area.sources)) > 1 and (self._spread[ends] > 1).mean() < 0.05
-            self._prior[kind] = BASE + math.log(UNJOINED if unjoined else split)
+        self._joined_prior = BASE + math.log(split)
+        many = len(set(area.sources)) > 1
+        sides = {"entity": area.filler, "event": area.subject, "relation": area.subject}
+        self._unjoined = {kind: many and (self._spread[ends] > 1).mean() < 0.05 for kind, ends in sides.items()}
+        self._entries: set[int] = set()
 
     def link(
         self,
@@ -93,9 +96,11 @@ class Linker:
         told = np.arange(len(self.area.sources)) if statements is None else statements
         profiles = self._profiles(identities, told)
         target, certainty = list(range(len(identities.group))), np.ones(len(identities.group))
+        mentions = [mention for scores in self.area.entries.values() for mention in scores]
         known = {p.leader for p in profiles.values() if p.names or len(p.sources) > 1}
         for kind in ("entity", "event", "relation"):
             groups = [profile for profile in profiles.values() if profile.kind == kind]
+            self._entries = {target[leader] for leader in identities.group[mentions].tolist()}
             holders: dict[Hashable, list[_Profile]] = defaultdict(list)
             for profile in sorted(groups, key=lambda p: (-len(p.sources), -len(p.ties), -p.size, p.leader)):
                 profile.ties = Counter((role, target[other]) for role, other in profile.ties.elements())
@@ -155,21 +160,30 @@ class Linker:
     def _odds(self, small: _Profile, large: _Profile, known: set[int]) -> float:
         if small.shuns & large.shuns or not self.area.vocabulary.agree(small.label, large.label):
             return -math.inf
-        log_odds = self._prior[small.kind] + TOLD_APART * len(small.sources & large.sources)
-        log_odds += BOTH_ESTABLISHED * math.log2(min(small.spread, large.spread))
+        # No system has compared a table's nodes with those of an AIF file.
+        from_tables = {self.area.iris[profile.leader].startswith(TABLE_IRI) for profile in (small, large)}
+        unjoined = self._unjoined[small.kind] or len(from_tables) > 1
+        log_odds = TOLD_APART * len(small.sources & large.sources)
+        if unjoined:
+            log_odds += BASE + math.log(UNJOINED)
+        else:
+            log_odds += self._joined_prior + BOTH_ESTABLISHED * math.log2(min(small.spread, large.spread))
         if small.ids & large.ids:
             log_odds += SAME_ID
         elif _bases(small.ids) & _bases(large.ids):
             log_odds += OTHER_ID
         if small.kind == "entity":
             return log_odds + sum(self._entity_evidence(small, large))
-        return log_odds + sum(self._event_evidence(small, large, known))
+        return log_odds + sum(self._event_evidence(small, large, known, unjoined))
 
     def _entity_evidence(self, small: _Profile, large: _Profile) -> Iterator[float]:
         first, second = (self.area.vocabulary.path(profile.label) for profile in (small, large))
         yield OTHER_FAMILY * bool(first and second and first[0] != second[0])
         yield SAME_SUBTYPE * (len(first) > 1 and first == second)
-        yield SAME_PART * min(2, len(small.ties.keys() & large.usual_ties(0.15)))
+        # To give an unnamed attacker a suspect's name would put an accusation into a source's mouth.
+        named = [not self.area.common_nouns.issuperset(profile.names) for profile in (small, large)]
+        if named[0] == named[1]:
+            yield SAME_PART * min(2, len(small.ties.keys() & large.usual_ties(0.15)))
         if small.names and large.names:
             # A mean over the names, so that one alias in common does not outweigh two different names.
             shares = {name: count / (4 if name in self.area.common_nouns else 1) for name, count in small.names.items()}
@@ -186,7 +200,7 @@ class Linker:
             return OTHER_NOUN if nouns.issuperset(borne) else OTHER_NAME
         return SAME_NAME if likeness == 1 else SHORT_NAME if likeness == SHORT_FORM else NEAR_NAME
 
-    def _event_evidence(self, small: _Profile, large: _Profile, known: set[int]) -> Iterator[float]:
+    def _event_evidence(self, small: _Profile, large: _Profile, known: set[int], unjoined: bool) -> Iterator[float]:
         vocabulary = self.area.vocabulary
         first, second = vocabulary.path(small.label)[:2], vocabulary.path(large.label)[:2]
         if first and second and first != second:
@@ -198,6 +212,8 @@ class Linker:
         if small.kind == "relation":
             yield OTHER_RELATUM * any(role in disputed or len(usual) > 1 for role, _ in own - shared)
             yield SAME_ARGUMENT * (len(shared) > 1)  # a relation is nothing but its two arguments
+        elif unjoined and any(other in self._entries and role not in vocabulary.settings for role, other in shared):
+            yield IN_QUESTION
         else:
             differing = {
                 role: small.ties[role, other] for role, other in sorted(own) if role in disputed and other in known

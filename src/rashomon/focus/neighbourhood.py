@@ -41,6 +41,7 @@ class Neighbourhood:
     vocabulary: Vocabulary
     entries: dict[str, dict[int, float]]  # for each variable, the score of each candidate mention
     notes: tuple[str, ...]
+    dropped: frozenset[str]  # sources that the analyst trusts not at all, and whose statements are not here
     # Per mention.
     ids: pl.Series
     iris: list[str]
@@ -76,7 +77,7 @@ def gather(
     trust = {decision.source: decision.weight for decision in decisions if isinstance(decision, Trust)}
     asked = {edge.predicate for frame in need.frames for edge in frame.edges}
     reach = next(value for value in (hops, need.hops, DEFAULT_HOPS) if value is not None)
-    edges, cut = walk(
+    edges, cut, dropped = walk(
         graph,
         pl.concat(found["mention"] for found in entries.values()).unique(),
         reach,
@@ -89,7 +90,7 @@ def gather(
         notes.append(f"Hypothetical or generic statements, which assert nothing, were left out: {unreal:,}.")
     if cut:
         notes.append(f"Of the statements within {reach:g} hops, the {edges.height:,} most relevant were read.")
-    return _load(graph, usable, entries, vocabulary, trust, tuple(notes))
+    return _load(graph, usable, entries, vocabulary, trust, tuple(notes), frozenset(dropped))
 
 
 def _load(
@@ -99,6 +100,7 @@ def _load(
     vocabulary: Vocabulary,
     trust: dict[str, float],
     notes: tuple[str, ...],
+    dropped: frozenset[str],
 ) -> Neighbourhood:
     mentions = graph.rows("mentions", "mention", _with_members(graph, edges)).sort("iri")
     ids = mentions["mention"]
@@ -128,6 +130,7 @@ def _load(
             v: dict(sorted(e.join(number, on="mention").select("number", "score").rows())) for v, e in entries.items()
         },
         notes=notes,
+        dropped=dropped,
         ids=ids,
         iris=mentions["iri"].to_list(),
         kinds=mentions["kind"].to_list(),

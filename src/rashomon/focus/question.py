@@ -66,7 +66,7 @@ def build(graph: Graph, about: Sequence[str], event: str | None, vocabulary: Voc
     edges = _edges(reading, events[max(interest, key=interest.__getitem__)], named)
     used = {variable for edge in edges for variable in (edge.subject, edge.object)}
     for entry in (entry for entry in entries if entry.variable not in used):
-        edges += _edges(reading, _best_for(entry.variable, events, interest, reading, named), named, len(edges))
+        edges += _edges(reading, _best_for(entry, events, interest, reading, named), named, len(edges))
     return Need("Q1", (Frame("Q1_F1", tuple(edges)),), entries, origin="the question")
 
 
@@ -82,7 +82,7 @@ def _interest(reading: Reading, claims: list[int], named: dict[int, str]) -> tup
 
 
 def _best_for(
-    variable: str,
+    entry: EntryPoint,
     events: dict[int, list[int]],
     interest: dict[int, tuple[int, float]],
     reading: Reading,
@@ -90,10 +90,12 @@ def _best_for(
 ) -> list[int]:
     """Return the claims of the best event of a name that the main event does not involve."""
     own = [
-        g for g, claims in events.items() if any(named.get(end) == variable for c in claims for end in reading.ends[c])
+        g
+        for g, claims in events.items()
+        if any(named.get(end) == entry.variable for c in claims for end in reading.ends[c])
     ]
     if not own:
-        raise NoAnswerError(f"Name {variable[-1]} of the question takes part in no such event. Ask without it.")
+        raise NoAnswerError(f"{entry.descriptors[0].value!r} takes part in no such event. Ask without it.")
     return events[max(own, key=interest.__getitem__)]
 
 

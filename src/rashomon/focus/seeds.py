@@ -4,11 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from rashomon.focus.reading import Reading
 from rashomon.need import Edge, Frame, Need, Window
 
-BEAM = 300
+BEAM, BRANCHES = 120, 20
+"""How many partial seeds are kept, and in how many ways one of them may fill an edge."""
 # Costs, against the log of a claim's support.
 UNFILLED, WRONG_TYPE, SHARED_NODE, UNDATED, DOUBTFUL_ENTRY = 2.0, 1.0, 1.0, 0.3, 10.0
 TOLD_TOGETHER = 1.0
@@ -73,7 +75,9 @@ class Matcher:
         for edge in self._in_order(edges):
             grown = []
             for seed in beam:
-                longer = list(self._extensions(seed, edge, at))
+                options = sorted(self._extensions(seed, edge, at), key=lambda option: -option.score)
+                allowed = (option for option in options if self._allows([*seed.claims, option.filled[edge.id]]))
+                longer = list(islice(allowed, BRANCHES if seed.filled else BEAM))
                 # Another entry point may yet lead to an event that this one does not.
                 if not longer or not seed.filled:
                     longer.append(replace(seed, score=seed.score - UNFILLED))
@@ -99,7 +103,7 @@ class Matcher:
             if any(seed.bindings.get(v, group) != group for v, group in ends.items()) or not self.fit(edge, claim):
                 continue
             cost = sum(self._cost(seed, variable, group) for variable, group in ends.items())
-            if cost < math.inf and self._allows([*seed.claims, claim]):
+            if cost < math.inf:
                 score = seed.score + self._worth(seed, edge, claim) - cost
                 yield Seed(seed.frame, seed.bindings | ends, seed.filled | {edge.id: claim}, score)
 

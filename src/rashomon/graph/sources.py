@@ -92,8 +92,8 @@ def _files(path: Path, problems: Counter[str]) -> list[Path]:
         graphs = _graphs(visible - ours) or list(filter(_is_aif, visible))  # our own output, only if nothing else
         if not graphs:
             raise InputError(f"The folder {path} holds no graph: no AIF and no claims table ({endings}).")
-        if len(graphs) < len(everything):
-            problems["files in a folder that are not graphs, or are our own output"] += len(everything) - len(graphs)
+        if others := {file for file in everything if file.name != LEDGER}.difference(graphs, ours):
+            problems["files in a folder that are not graphs"] += len(others)
         return graphs
     if not path.exists():
         neighbours = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []

@@ -7,6 +7,9 @@ import polars as pl
 
 Id = pl.UInt64
 
+TABLE_IRI = "urn:rashomon:table/"
+"""How the IRI of a node from a claims table begins."""
+
 SCHEMAS: dict[str, pl.Schema] = {
     # `kind` is entity, event or relation.
     "mentions": pl.Schema({"mention": Id, "iri": pl.String, "kind": pl.String}),

@@ -20,10 +20,11 @@ MAX_SPANS = 50
 
 
 def expand(graph: Graph, task: Task, proposals: list[Proposal]) -> tuple[Hypothesis, ...]:
-    """Return the hypotheses of ranked proposals."""
+    """Return the hypotheses of the first `task.top` proposals. Their support is a share of all."""
+    total = sum(proposal.support for proposal in proposals) or 1.0
+    proposals = proposals[: task.top]
     evidence = _Evidence(graph, task, proposals)
     rivalry = Rivalry(task, proposals)
-    total = sum(proposal.support for proposal in proposals) or 1.0
     ids = [{claim: _claim_id(task.view.reading, base) for claim, base in own.items()} for own in rivalry.base]
     hypotheses = []
     for index, proposal in enumerate(proposals):
@@ -52,7 +53,7 @@ def expand(graph: Graph, task: Task, proposals: list[Proposal]) -> tuple[Hypothe
             Hypothesis(
                 rank=index + 1,
                 frame=proposal.seed.frame.id,
-                support=round(proposal.support / total, 4),
+                support=round(float(proposal.support / total), 4),
                 claims=tuple(claims),
                 sources=_sources(proposal, claims),
                 unfilled=tuple(edge.id for edge in proposal.seed.frame.edges if edge.id not in filled),

@@ -1,6 +1,6 @@
 """The `gcn` method: the neural-symbolic system of Cheng, Tomkovich, Holgate, Wang and Erk (TAC 2019).
 
-Each seed gets its own piece of the graph. The network then adds one claim a step, the best scored that the hard
+Each seed gets its own piece of the graph. The network then adds one claim a step, the best scored that the
 rules allow. It cannot decline, so a hypothesis grows to a fixed size.
 """
 
@@ -23,19 +23,19 @@ PARTNERS = {"attacker": "target", "target": "attacker", "killer": "victim", "vic
 
 
 def propose(task: Task) -> list[Proposal]:
-    """Expand the leading seeds, and keep their order. Of hypotheses with the same claims, the first stays."""
+    """Expand the leading seeds, and keep their order. Of a frame's hypotheses with the same claims, the first stays."""
     seeds = by_novelty(task.view.seeds, task.top)
     answers = [set(seed.claims) for seed in seeds]
-    proposals: dict[frozenset[int], Proposal] = {}
+    proposals: dict[tuple[str, frozenset[int]], Proposal] = {}
     for rank, (seed, answer) in enumerate(zip(seeds, answers, strict=True), start=1):
-        if any(answer < other for other in answers):
+        if any(answer < other and rival.frame is seed.frame for rival, other in zip(seeds, answers, strict=True)):
             continue
         draft = task.view.draft(seed.claims)
         if draft.claims:
             _grow(draft, task)
             draft.finish()
         if draft.claims:
-            proposals.setdefault(frozenset(draft.claims), _proposal(draft, seed, rank))
+            proposals.setdefault((seed.frame.id, frozenset(draft.claims)), _proposal(draft, seed, rank))
     return list(proposals.values())
 
 
@@ -60,7 +60,7 @@ def _grow(draft: Draft, task: Task) -> None:
             return
         for candidate in candidates[np.argsort(-scores[candidates], kind="stable")]:
             allowed[candidate] = False
-            if draft.admit(int(piece[candidate])):
+            if not draft.has_rival(claim := int(piece[candidate])) and draft.admit(claim):
                 break
 
 

@@ -7,7 +7,8 @@ gamma distribution. Rules and confidences weigh the particles, which are resampl
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 import numpy as np
 from scipy import sparse
@@ -54,7 +55,9 @@ def propose(task: Task) -> list[Proposal]:
         answer = _content(task, particle.draft, particle.seed.claims)
         turns[answer] += 1
         ranked.append((turns[answer], _proposal(particle, weight)))
-    return [proposal for _, proposal in sorted(ranked, key=lambda pair: pair[0])][: task.top]
+    chosen = [proposal for _, proposal in sorted(ranked, key=lambda pair: pair[0])][: task.top]
+    ceilings = accumulate((proposal.support for proposal in chosen), min)  # a second best has no more than a first
+    return [replace(proposal, support=ceiling) for proposal, ceiling in zip(chosen, ceilings, strict=True)]
 
 
 def _content(task: Task, draft: Draft, claims: list[int]) -> frozenset[tuple[int, str, int]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rashomon.decisions import Decision, Verdict
+from rashomon.decisions import Decision, Trust, Verdict
 from rashomon.focus.identity import Identities, cluster, decided, weigh_memberships
 from rashomon.focus.linking import Linker
 from rashomon.focus.neighbourhood import Neighbourhood
@@ -32,7 +32,6 @@ class Proposal:
     probability: dict[int, float]  # of each claim's belonging
     score: dict[str, float]  # the named figures behind its rank
     sources: dict[str, float] = field(default_factory=dict)  # left empty, they are taken from its claims
-    note: str = ""
 
 
 class View:
@@ -63,7 +62,7 @@ class View:
 
 @dataclass
 class Task:
-    """A need in its neighbourhood. A method turns it into at most `top` proposals, the best first."""
+    """A need in its neighbourhood. A method turns it into proposals, the best first, of which `top` are shown."""
 
     area: Neighbourhood
     need: Need
@@ -76,20 +75,32 @@ class Task:
 
     def __post_init__(self) -> None:
         self._odds = weigh_memberships(self.area)
-        self._apart = decided(self.area, self.decisions, same=False)
-        clustered = cluster(self.area, self._odds, self._apart)
+        clustered = cluster(self.area, self._odds)
         self.linker = Linker(self.area, clustered)
         self.view = self._complete(self.linker.link(clustered))
         """The likeliest reading."""
 
     def sample_view(self) -> View:
         """Draw another reading, each identity by its probability."""
-        return self._complete(self.linker.link(cluster(self.area, self._odds, self._apart, self.rng), rng=self.rng))
+        return self._complete(self.linker.link(cluster(self.area, self._odds, self.rng), rng=self.rng))
+
+    def idle_decisions(self) -> list[str]:
+        """Return the sources and mentions that decisions name, but that the neighbourhood lacks."""
+        named = []
+        for decision in self.decisions:
+            if isinstance(decision, Trust):
+                named.append(decision.source)
+            elif isinstance(decision, Verdict):
+                named += [decision.subject, decision.filler]
+            else:
+                named += [decision.first, decision.second]
+        return sorted(set(named).difference(self.area.iris, self.area.sources, self.area.dropped))
 
     def view_of(self, identities: Identities, statements: Ints | None = None) -> View:
         return View(self, reduce(self.area, identities, statements))
 
     def _complete(self, identities: Identities) -> View:
+        identities = identities.parted(self.area, decided(self.area, self.decisions, same=False))
         identities = identities.joined(decided(self.area, self.decisions, same=True))
         return self.view_of(identities.joined(self._entry_joins(identities)))
 
@@ -99,8 +110,10 @@ class Task:
         for variable, scores in area.entries.items():
             sizes = np.bincount(group, minlength=len(group))
             ranked = sorted(scores, key=lambda mention: (-round(scores[mention], 2), -sizes[group[mention]]))
-            for edge in (edge for frame in self.need.frames for edge in frame.edges if edge.object == variable):
-                fits = [area.vocabulary.matches(edge.predicate, predicate) > 0 for predicate in area.predicates]
+            for wanted in sorted(
+                {e.predicate for frame in self.need.frames for e in frame.edges if e.object == variable}
+            ):
+                fits = [area.vocabulary.matches(wanted, predicate) > 0 for predicate in area.predicates]
                 having = set(group[area.filler[np.array(fits, dtype=bool) & ~area.denied]].tolist())
                 pairs += [(ranked[0], mention) for mention in ranked if group[mention] in having][:1]
         return pairs
@@ -124,9 +137,7 @@ def _verdicts(referee: Referee, decisions: Sequence[Decision]) -> tuple[list[int
                 last[claim] = verdict.accept
     accepted = [claim for claim, accept in last.items() if accept]
     rejected = [claim for claim, accept in last.items() if not accept]
-    for claim in accepted:
-        siblings = (other for other in reading.at[reading.ends[claim][0]] if other not in accepted)
-        rejected += [
-            other for other in siblings if referee.clashes(claim, other) and not reading.together(claim, other)
-        ]
+    held = referee.draft(accepted)
+    near = {other for claim in accepted for other in reading.at[reading.ends[claim][0]]}
+    rejected += [other for other in sorted(near) if other not in held and held.has_rival(other)]
     return accepted, dict.fromkeys(rejected, ANALYST)

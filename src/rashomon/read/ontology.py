@@ -16,10 +16,12 @@ def read_ranges(path: str | Path) -> dict[str, tuple[str, ...]]:
     """
     found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     try:
-        for quad in pyoxigraph.parse(path=path, format=pyoxigraph.RdfFormat.TURTLE, base_iri="urn:rashomon:/"):
+        for quad in pyoxigraph.parse(
+            Path(path).read_text("utf-8-sig"), format=pyoxigraph.RdfFormat.TURTLE, base_iri="urn:rashomon:/"
+        ):
             if isinstance(quad.subject, pyoxigraph.NamedNode) and isinstance(quad.object, pyoxigraph.NamedNode):
                 found[_label(quad.predicate)][_label(quad.subject)].append(_label(quad.object))
-    except (OSError, SyntaxError) as error:
+    except (OSError, SyntaxError, UnicodeError) as error:
         raise InputError(f"{path}: cannot be read as Turtle: {error}. Give an ontology in Turtle.") from error
     ranges = {role: tuple(labels) for role, labels in (found["range"] | found["rangeIncludes"]).items()}
     if not ranges:

@@ -5,14 +5,12 @@ from urllib.parse import quote
 import polars as pl
 
 from rashomon.graph.names import fold
-from rashomon.graph.tables import SCHEMAS
+from rashomon.graph.tables import SCHEMAS, TABLE_IRI
 from rashomon.read.table_columns import Note
 from rashomon.read.table_files import SUFFIXES, Table
 from rashomon.read.table_rows import read_rows, warn
 
-__all__ = ["NAMESPACE", "SUFFIXES", "Table", "read_rows", "read_table"]
-
-NAMESPACE = "urn:rashomon:table/"
+__all__ = ["SUFFIXES", "Table", "read_rows", "read_table"]
 
 
 def read_table(table: Table, note: Note = warn) -> dict[str, pl.DataFrame]:
@@ -41,7 +39,7 @@ def read_table(table: Table, note: Note = warn) -> dict[str, pl.DataFrame]:
 def _id(kind: str, *columns: str) -> pl.Expr:
     # Clean cells hold no control characters, so the joined text is unambiguous.
     parts = (pl.col(column).fill_null("") for column in columns)
-    return pl.concat_str(pl.lit(NAMESPACE + kind), *parts, separator="\x1f").hash()
+    return pl.concat_str(pl.lit(TABLE_IRI + kind), *parts, separator="\x1f").hash()
 
 
 def _conform(frame: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:
@@ -74,7 +72,7 @@ def _appearances(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _mentions(appearances: pl.DataFrame) -> pl.DataFrame:
     mentions = appearances.unique("mention", maintain_order=True)
-    return mentions.with_columns(iri=pl.Series([NAMESPACE + quote(text, safe="") for text in mentions["text"]]))
+    return mentions.with_columns(iri=pl.Series([TABLE_IRI + quote(text, safe="") for text in mentions["text"]]))
 
 
 def _names(appearances: pl.DataFrame) -> pl.DataFrame:

@@ -57,7 +57,7 @@ def load_rules(path: str | Path | None = None, ranges: Mapping[str, tuple[str, .
     rules = [
         _rule(name, settings, f"{path}, rule {name!r}")
         for name, settings in book["rules"].items()
-        if settings.get("enabled", True) is not False
+        if settings.get("enabled", True)
     ]
     return RuleBook(tuple(rules), Vocabulary(book["types"], book["roles"], book["vocabulary"]), ranges or {})
 
@@ -78,6 +78,10 @@ def _extend(book: dict[str, Any], extra: dict[str, Any], path: str | Path) -> No
         for name, value in entries.items():
             where = f"{path}, [{section}] {name!r}"
             if section == "rules" and isinstance(value, dict):
+                if name not in book[section] and "kind" not in value:
+                    raise InputError(f"{where}: a new rule needs a kind.{suggest(name, book[section])}")
+                if not isinstance(value.get("enabled", True), bool):
+                    raise InputError(f"{where}: `enabled` must be true or false, without quotes.")
                 book[section][name] = book[section].get(name, {}) | value
             elif section in ("types", "roles") and isinstance(value, str) and value.strip("."):
                 book[section][name] = value

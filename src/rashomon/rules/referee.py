@@ -118,6 +118,12 @@ class Draft:
             broken += referee.of_kind("arity") * self._is_surplus(claim)
         return referee.faults(claim) + broken + list(self._estrangements(claim))
 
+    def has_rival(self, claim: int) -> bool:
+        """Tell whether a rule sets a claim against a held one of its event, and sources do not state the two together."""
+        reading = self.referee.reading
+        held = self._arguments(reading.ends[claim][0])
+        return any(self.referee.clashes(claim, other) and not reading.together(claim, other) for other in held)
+
     def admit(self, claim: int) -> bool:
         """Add a claim unless a hard rule forbids it, and tell whether the draft now holds it."""
         if claim in self:

@@ -1,14 +1,17 @@
 """From weighed claims to a consistent hypothesis that answers the need."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from rashomon.focus.identity import sigmoid
+from rashomon.focus.reading import Reading
 from rashomon.focus.seeds import Seed
 from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.accounts.stories import OWN, Account
 from rashomon.methods.task import View
+from rashomon.need import Frame
 from rashomon.rules.referee import Draft
 
 HELD = 0.45
@@ -19,11 +22,29 @@ BLEND = 0.1
 """How often reports state two rivals together, as a share of how often they would if both held."""
 
 
-def compose(account: Account, reports: Reports, given: list[int]) -> tuple[Draft, dict[int, float]]:
+def compose(
+    account: Account, reports: Reports, given: list[int], frame: Frame
+) -> Iterator[tuple[Draft, dict[int, float]]]:
+    """Yield the story as a hypothesis, and once more for each of its answers that a hard rule sets against another.
+
+    The claims that tie the event to the entry points are `given` by the question, unless the story disputes them.
+    """
+    view, told = account.view, account.claims[:, account.story]
+    given = [c for c in given if told[c] > 0.5 or all(account.probability[o] < HELD for o in _fellows(view.reading, c))]
+    draft, probability = _grow(account, reports, given)
+    yield draft, probability
+    for claim in draft.barred:
+        held = filter(draft.__contains__, _fellows(view.reading, claim))
+        opposed = any(rule.hard for other in held for rule in view.referee.clashes(claim, other))
+        if opposed and claim not in view.vetoed and any(view.matcher.fit(edge, claim) for edge in frame.edges):
+            yield _grow(account, reports, [*given, claim])
+
+
+def _grow(account: Account, reports: Reports, first: list[int]) -> tuple[Draft, dict[int, float]]:
     """Admit claims from the likeliest down, each given the rules and the fillers that its role already has."""
-    draft = account.view.draft(given)
+    draft, told = account.view.draft(first), account.claims[:, account.story]
     probability = dict.fromkeys(draft.claims, 1.0)
-    for claim in np.lexsort((-account.claims[:, account.story], -account.probability.round(2))).tolist():
+    for claim in np.lexsort((-told, -account.probability.round(2))).tolist():
         chance = float(account.probability[claim])
         if chance < HELD or claim in draft:
             continue
@@ -37,13 +58,19 @@ def compose(account: Account, reports: Reports, given: list[int]) -> tuple[Draft
     return draft, probability
 
 
+def _fellows(reading: Reading, claim: int) -> list[int]:
+    """Return the other claims that fill the same role of the same event."""
+    subject, role = reading.ends[claim][0], reading.role_keys[claim]
+    return [
+        c for c in reading.at[subject] if c != claim and reading.ends[c][0] == subject and reading.role_keys[c] == role
+    ]
+
+
 def _compatibility(account: Account, reports: Reports, draft: Draft, claim: int) -> float:
     """Whether two fillers are rivals shows in whether reports state them together."""
     reading, lowest = account.view.reading, 1.0
     subject = reading.ends[claim][0]
-    for other in draft.at.get(subject, ()):
-        if reading.ends[other][0] != subject or reading.role_keys[other] != reading.role_keys[claim]:
-            continue
+    for other in filter(draft.__contains__, _fellows(reading, claim)):
         penalty = sum(rule.penalty for rule in draft.referee.clashes(claim, other) if not rule.hard)
         # Where one filler is the rule, only one mention of the event can say "both": a report may relay each in turn.
         units = reading.area.tellings if penalty else reports.of

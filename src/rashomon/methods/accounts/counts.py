@@ -5,15 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from rashomon.focus.neighbourhood import numbered
-from rashomon.focus.reading import Floats, Ints, Reading
+from rashomon.focus.reading import Floats, Ints
 from rashomon.methods.accounts.likelihood import Items
 from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.accounts.topic import Topic
+from rashomon.methods.task import View
 
 MOST_ITEMS = 300
 """Of each sort. The rest are told too seldom to say who agrees with whom."""
 FEW = 30
 """Up to this many reports, every silence counts in full, and so does an item that one report alone tells."""
+STRAY, STRAY_BY_NOISE = 0.01, 0.1
+"""The rate at which reports tell an item that their story lacks: in a faultless graph, and its rise with `_noise`."""
+SHARP, BLUR = 1.3, 4.0
+"""The same for the weight of all evidence. Faults of coreference make many items disagree at once."""
 # For each sort of item: the prior of its being junk, private, shared or common; the beta of its rate; its weight.
 EVENT = (0.15, 0.45, 0.2, 0.2), (2.5, 1.5), 0.8
 MEMBER = (0.1, 0.4, 0.2, 0.3), (2.0, 1.5), 0.3  # an entity of several events, whichever of them a report tells
@@ -29,12 +34,14 @@ class Counts:
     told: Floats  # (rows, items)
     trials: Floats  # for a claim, whether the report fills its role; otherwise by the report's length
     chances: Floats  # like `trials`, but discounting events that the report never comes near
+    disputes: list[Ints]  # for each role of the answer that should have one filler, the items that fill it
     statements: Ints  # those that were counted
     cells: tuple[Ints, Ints]  # for each of them, its row and its most specific item, or -1
 
 
-def count(reading: Reading, reports: Reports, topic: Topic) -> Counts:
+def count(view: View, reports: Reports, topic: Topic) -> Counts:
     """Tabulate the events, the cast and the claims of the reports that are on a topic."""
+    reading = view.reading
     on_topic = ~reading.area.denied & (topic.reports[reports.of] > 0.3) & (topic.off_topic > -2)
     said = np.union1d(np.flatnonzero(on_topic), topic.statements)
     rows, row = np.unique(reports.of[said], return_inverse=True)
@@ -50,12 +57,13 @@ def count(reading: Reading, reports: Reports, topic: Topic) -> Counts:
         np.maximum.at(told, (row, _place(item, distinct)), reports.weight[said])
         return told[:, repeats]
 
-    def commonest(item: Ints) -> Ints:
+    def commonest(item: Ints, first: Ints | list[int]) -> Ints:
         items, tellers = np.unique(np.unique(item * len(rows) + row) // len(rows), return_counts=True)
-        kept = np.argsort(-tellers, kind="stable")[:MOST_ITEMS]
+        kept = np.argsort(-tellers - len(rows) * np.isin(items, first), kind="stable")[:MOST_ITEMS]
         return np.sort(items[kept[tellers[kept] >= min(1 + (len(rows) > FEW), tellers.max())]])
 
-    events, cast, claims = commonest(subject), commonest(filler), commonest(claim)
+    asked = np.union1d(reading.claim_of[topic.statements], list(topic.answers)).astype(np.intp)
+    events, cast, claims = commonest(subject, topic.events), commonest(filler, []), commonest(claim, asked)
     groups = len(reading.kinds)
     cast = cast[np.bincount(np.unique(filler * groups + subject) // groups)[cast] > 1]
     claims = claims[(table(slot[claim], slot[claims]) > 0).sum(axis=0) > 1]  # a lone filler has nothing to agree with
@@ -73,13 +81,29 @@ def count(reading: Reading, reports: Reports, topic: Topic) -> Counts:
     reach = np.where(np.hstack([near, np.zeros((len(rows), len(cast)), dtype=bool)]), 1, min(1.0, FEW / len(rows)))
     trials, chances = (np.maximum(told, np.hstack([exposure * share, filled])) for share in (reach**0, reach))
 
-    asked = np.isin(reading.subject[claims], topic.events) | np.isin(claims, list(topic.answers))
-    sorts = [EVENT] * len(events) + [MEMBER] * len(cast) + [ANSWER if answer else CLAIM for answer in asked]
+    sorts = [EVENT] * len(events) + [MEMBER] * len(cast) + [ANSWER if c else CLAIM for c in np.isin(claims, asked)]
     kinds, rates, weights = (np.array(column) for column in zip(*sorts, strict=True))
-    items = Items(kinds.T, rates[:, 0], rates[:, 1], weights, 2 * trials.sum(axis=0).max())
+    noise = _noise(claim, slot, row)
+    items = Items(
+        kinds.T,
+        *rates.T,
+        weights * SHARP / (1 + BLUR * noise),
+        STRAY + STRAY_BY_NOISE * noise,
+        2 * trials.sum(axis=0).max(),
+    )
     column = _place(claim, claims)
     column = np.where(column < 0, _place(subject, events), column + len(events) + len(cast))
-    return Counts(items, rows, voice, told, trials, chances, said, (row, column))
+    single = tuple(role for rule in view.referee.of_kind("single") for role in rule.roles)
+    contested = {slot[c] for c in np.intersect1d(claims, asked).tolist() if view.referee.is_among(c, single)}
+    disputes = [np.flatnonzero(slot[claims] == role) + len(events) + len(cast) for role in sorted(contested)]
+    return Counts(items, rows, voice, told, trials, chances, disputes, said, (row, column))
+
+
+def _noise(claim: Ints, slot: Ints, row: Ints) -> float:
+    """Return the share of fillers that no other report gives, in the roles that many reports fill."""
+    stated = np.unique(claim * (row.max() + 1) + row) // (row.max() + 1)
+    busy = stated[np.bincount(slot[stated])[slot[stated]] >= 4]
+    return float((np.bincount(stated)[busy] == 1).sum() + 0.2) / (len(busy) + 10)
 
 
 def _place(values: Ints, among: Ints) -> Ints:

@@ -13,10 +13,8 @@ import numpy as np
 
 from rashomon.focus.reading import Floats
 
-SPREADS = np.array([1e-9, 0.12, 0.5, 0.98])
-"""The share of stories that hold an item of each kind."""
-STRAY = 0.015
-"""The rate at which reports tell an item that their story lacks."""
+SPREADS = np.array([1e-9, 0.12, 0.55, 0.98])
+"""The share of stories that hold an item of each kind. The last kind is told at one rate by all of them."""
 STEPS = 20
 """Counts are rounded to this fraction of a voice, for a table of log-gamma."""
 
@@ -29,6 +27,7 @@ class Items:
     hits: Floats  # the two parameters of the beta distribution of its rate
     misses: Floats
     weight: Floats  # below 1 where it repeats what other items say
+    stray: float  # the rate at which reports tell an item that their story lacks
     most: float  # no count exceeds this
 
     @cached_property
@@ -43,28 +42,33 @@ class Items:
     def _if_held_or_not(self, told: Floats, trials: Floats) -> tuple[Floats, Floats]:
         silent = np.maximum(trials - told, 0)
         held = self._log_beta(self.hits + told, self.misses + silent) - self._log_beta(self.hits, self.misses)
-        return held, told * math.log(STRAY) + silent * math.log1p(-STRAY)
+        return held, told * math.log(self.stray) + silent * math.log1p(-self.stray)
 
     def terms(self, told: Floats, trials: Floats) -> Floats:
         """Return, for each story, the log likelihood of its counts and of its silence: (stories, 2, kinds, items)."""
         held, lacked = self._if_held_or_not(np.stack([told, 0 * told], axis=1), trials[:, None])
         top = np.maximum(held, lacked)[:, :, None]
-        spreads = SPREADS[:, None]
+        spreads = SPREADS[:-1, None]
         return top + np.log(spreads * np.exp(held[:, :, None] - top) + (1 - spreads) * np.exp(lacked[:, :, None] - top))
 
-    def _by_kind(self, summed: Floats) -> Floats:
-        """We see only the items that somebody tells, so each kind's likelihood is conditioned on that."""
-        return np.log(self.kinds) + summed[..., 0, :, :] - np.log(-np.expm1(np.minimum(summed[..., 1, :, :], -1e-9)))
+    def common(self, told: Floats, trials: Floats) -> Floats:
+        """Return `terms` for the last kind, which no division changes, from the counts of all stories: (2, 1, items)."""
+        return self._if_held_or_not(np.stack([told.sum(axis=0), 0 * told[0]]), trials.sum(axis=0))[0][:, None]
 
-    def score(self, summed: Floats) -> Floats:
+    def _by_kind(self, summed: Floats, common: Floats) -> Floats:
+        """We see only the items that somebody tells, so each kind's likelihood is conditioned on that."""
+        terms = np.concatenate([summed, np.broadcast_to(common, (*summed.shape[:-3], *common.shape))], axis=-2)
+        return np.log(self.kinds) + terms[..., 0, :, :] - np.log(-np.expm1(np.minimum(terms[..., 1, :, :], -1e-9)))
+
+    def score(self, summed: Floats, common: Floats) -> Floats:
         """Return the log likelihood of all reports, given `terms` summed over the stories."""
-        by_kind = self._by_kind(summed)
+        by_kind = self._by_kind(summed, common)
         top = by_kind.max(axis=-2)
         return (top + np.log(np.exp(by_kind - top[..., None, :]).sum(axis=-2))) @ self.weight
 
-    def spread(self, summed: Floats) -> Floats:
+    def spread(self, told: Floats, trials: Floats) -> Floats:
         """Return the expected share of stories that hold each item."""
-        by_kind = self._by_kind(summed)
+        by_kind = self._by_kind(self.terms(told, trials).sum(axis=0), self.common(told, trials))
         posterior = np.exp(by_kind - by_kind.max(axis=0))
         return np.clip(SPREADS @ posterior / posterior.sum(axis=0), 0.03, 0.98)
 
@@ -73,4 +77,6 @@ class Items:
         told = np.maximum(told, 0)
         held, lacked = self._if_held_or_not(told, trials)
         holds = 0.5 + 0.5 * np.tanh((np.log(spread / (1 - spread)) + held - lacked) / 2)
-        return holds * (told + self.hits) / (np.maximum(trials, told) + self.hits + self.misses) + (1 - holds) * STRAY
+        return (
+            holds * (told + self.hits) / (np.maximum(trials, told) + self.hits + self.misses) + (1 - holds) * self.stray
+        )

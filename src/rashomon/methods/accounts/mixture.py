@@ -19,13 +19,17 @@ from rashomon.methods.accounts.topic import Topic
 
 FIRST_GUESS = 24
 """The most stories to begin with."""
-NEW_STORY, PULL = 10.0, 0.5
+NEW_STORY, PULL = 10.0, 0.6
 """The prior on divisions is a Chinese restaurant process in which the large pull less, so that a minority survives."""
 RELAYERS, RELAYED = 0.2, 0.6
 """The share of reports that relay a rival, and how much of it they tell beside what its own reports do."""
 REFUND = 0.7
 """How much of a relay's prior cost is saved by joining the two stories. Chance overlaps pass for relays too."""
-SMALL = 4
+ASTRAY = 10.0
+"""The log odds against a story of which no report tells the topic's events, if its reports are surely on the topic."""
+RIVAL_VOICES, RIVAL_SHARE = 2.9, 0.08
+"""An answer with this many voices, and this share of its role's, is no slip of the story's own."""
+SMALL = 6
 """A story of this many reports cannot predict them well, so it is given up only beside larger ones."""
 WORTH = 0.1
 """What a story must add to the log likelihood of each of its reports."""
@@ -43,15 +47,16 @@ class Division:
 
 def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
     """Divide the reports on a topic into stories."""
-    search = _Search(counts, topic.relevance[counts.reports] > 0)
+    search = _Search(counts, topic)
     story = search.first_guess()
     for _ in range(FIRST_GUESS):
         before = story.max()
         story = search.give_up(search.move(search.join(story)))
         if story.max() == before:
             break
+    story, pinned = search.split(story)
     each, logs = np.eye(story.max() + 1), search.fits(story)
-    posterior = np.where(_alone(story)[:, None], each[story], np.exp(logs - logs.max(axis=1, keepdims=True)))
+    posterior = np.where((_alone(story) | pinned)[:, None], each[story], np.exp(logs - logs.max(axis=1, keepdims=True)))
     shares = np.zeros((len(reports), len(each)))
     shares[counts.reports] = posterior / posterior.sum(axis=1, keepdims=True) * topic.reports[counts.reports, None]
     (rival, lent), (row, column) = search.relays(story), counts.cells
@@ -64,8 +69,9 @@ def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
 class _Search:
     """Steps that take and return the story of each report."""
 
-    def __init__(self, counts: Counts, is_teller: NDArray[np.bool_]) -> None:
-        self._counts, self._items, self._voice, self._is_teller = counts, counts.items, counts.voice, is_teller
+    def __init__(self, counts: Counts, topic: Topic) -> None:
+        self._counts, self._items, self._voice = counts, counts.items, counts.voice
+        self._is_teller, self._on_topic = topic.relevance[counts.reports] > 0, topic.reports[counts.reports]
 
     def first_guess(self) -> Ints:
         """Pick reports that between them resemble all the rest, and give each report to the nearest."""
@@ -92,9 +98,10 @@ class _Search:
             first, second = np.array(pairs).T
             terms = self._items.terms(told, trials)
             joined = self._items.terms(told[first] + told[second], trials[first] + trials[second])
-            whole = terms.sum(axis=0)
-            gains = self._items.score(whole - terms[first] - terms[second] + joined) - self._items.score(whole)
-            gains += [_seating(voices[a] + voices[b]) - _seating(voices[a]) - _seating(voices[b]) for a, b in pairs]
+            whole, common = terms.sum(axis=0), self._items.common(told, trials)
+            gains = self._items.score(whole - terms[first] - terms[second] + joined, common)
+            gains -= self._items.score(whole, common)
+            gains += [_company_prior(voices[a], voices[b]) for a, b in pairs]
             relays = np.bincount(story * stories + rival, self._voice, stories**2).reshape(stories, stories)
             gains += (relays + relays.T)[first, second] * math.log((stories - 1) / RELAYERS) * REFUND
             if gains.max() <= 0:
@@ -122,18 +129,38 @@ class _Search:
         for first in np.unique(story, return_index=True)[1][np.argsort(np.bincount(story, self._voice), kind="stable")]:
             own = story == story[first]
             astray = not self._is_teller[own].any()
-            if own.all() or not (astray or np.bincount(story).max() > SMALL):
+            if own.all() or (not astray and np.bincount(story, self._is_teller).max() <= SMALL):
                 continue
             options, trial = fits[own], story.copy()
             options[:, story[first]] = -np.inf
             trial[own] = options.argmax(axis=1)
             trial = _renumbered(trial)
             evidence = self._evidence(trial)
-            if astray or whole - evidence < WORTH * self._voice[own].sum() - 1:
+            if whole - evidence < WORTH * self._voice[own].sum() + (
+                ASTRAY * self._on_topic[own].min() ** 4 if astray else -1
+            ):
                 story, whole, fits = trial, evidence, self.fits(trial)
         while story.max() and (pair := self._part_and_whole(story)):
             story = _renumbered(np.where(story == pair[0], pair[1], story))
         return story
+
+    def split(self, story: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+        """Part the reports of a story that give rival answers to the need, and tell which reports those are.
+
+        Real reports differ in so much else that the likelihood can overlook the one difference that was asked about.
+        """
+        story, pinned = story.copy(), np.zeros(len(story), dtype=bool)
+        for number in range(story.max() + 1):
+            for items in self._counts.disputes:
+                told = self._counts.told[:, items] * (story == number)[:, None]
+                leader, *others = np.argsort(-told.sum(axis=0), kind="stable")
+                enough = max(RIVAL_VOICES, RIVAL_SHARE * told.max(axis=1).sum())
+                for other in others:
+                    leaving = (told[:, other] > 0) & (told[:, leader] == 0) & (story == number)
+                    if told[leaving, other].sum() >= max(enough, 0.6 * told[:, other].sum()):
+                        story[leaving] = story.max() + 1
+                        pinned |= leaving | (told[:, leader] > 0)
+        return story, pinned
 
     def fits(self, story: Ints) -> Floats:
         """Return each report's log posterior of telling each story, up to a constant."""
@@ -157,7 +184,7 @@ class _Search:
         own = np.einsum("pi,pwi->pw", firm, lacked) / np.maximum(voices, 1)[:, None]
         own[np.eye(len(own), dtype=bool) | (voices[None] < 0.4 * voices[:, None])] = np.inf
         part, whole = np.unravel_index(own.argmin(), own.shape)
-        return (int(part), int(whole)) if own[part, whole] < OWN else None
+        return (int(part), int(whole)) if own[part, whole] < OWN * min(1, voices[whole] / 10) else None
 
     def _evidence(self, story: Ints) -> float:
         """Return the log likelihood of the reports, each predicted from the others as a mixture of the stories."""
@@ -183,7 +210,7 @@ class _Search:
         items, told, index, stories = self._items, self._counts.told, np.arange(len(story)), story.max() + 1
         member = np.eye(stories)[story].T
         all_told, all_trials = member @ told, member @ trials
-        spread = items.spread(items.terms(all_told, all_trials).sum(axis=0))
+        spread = items.spread(all_told, all_trials)
         rates = items.rates(all_told, all_trials, spread)
         own = items.rates(all_told[story] - told, all_trials[story] - trials, spread)
         weight = items.weight / self._voice[:, None]
@@ -211,8 +238,10 @@ def _either(plain: Floats, relaying: Floats) -> Floats:
     return np.logaddexp(math.log(1 - RELAYERS) + plain, math.log(RELAYERS) + relayed)
 
 
-def _seating(voices: float) -> float:
-    return math.log(NEW_STORY) + PULL * math.lgamma(max(voices, 1))
+def _company_prior(first: float, second: float) -> float:
+    """Return the log prior odds that two sets of voices tell one story rather than two."""
+    first, second = max(first, 1), max(second, 1)
+    return PULL * (math.lgamma(first + second) - math.lgamma(first) - math.lgamma(second)) - math.log(NEW_STORY)
 
 
 def _alone(story: Ints) -> NDArray[np.bool_]:

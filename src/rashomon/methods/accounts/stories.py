@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rashomon.focus.neighbourhood import numbered
 from rashomon.focus.reading import Floats, Ints
 from rashomon.methods.accounts.belonging import CLAIMS, EVENTS, Evidence, belonging
 from rashomon.methods.accounts.mixture import Division
@@ -15,10 +16,14 @@ OWN = 0.25
 """The least share of a statement in a story for it to be the story's own."""
 ONE_STORY = 1.0
 """The log odds that two groups are one thing rise by this when one story tells both."""
-PRIVATE = 0.6
+PRIVATE = 0.4
 """How much of one rival's holding an item is no sign that other stories hold it too."""
 ATTACHED, AT_ENTRY, ADRIFT = 0.3, -1.5, -3.0
 """Log odds of an event, by where it touches the rest of its story."""
+OPEN_ROLE = 0.3
+"""What a report that tells an event but leaves a role open counts for, as a trial of that role's fillers."""
+FOCUSED = 1.5
+"""Log odds of an attached event in a graph that has no off-topic reports at all, and so no sign of wandering."""
 DOUBT, DENIAL = 2.5, 2.5
 """Log odds for each unit of log confidence, and against a claim for each of the story's own voices that denies it."""
 
@@ -90,7 +95,13 @@ def _claims(account: Account, reports: Reports, held: Floats) -> Evidence:
     denied = np.flatnonzero((reading.claim_of >= 0) & reading.area.denied)
     denials = np.bincount(reading.claim_of[denied], (reports.weight * account.shares)[denied], len(told))
     hint = _surest(account, np.arange(len(told)), len(told), DOUBT * reports.doubt) - DENIAL * denials
-    return _evidence(account.story, reading.subject, told, account.events[reading.subject], hint, held[reading.subject])
+    # A report that leaves a role open says little against its filler.
+    slot = np.array(numbered(zip(reading.subject.tolist(), reading.role_keys, strict=True)))
+    filled = np.zeros_like(told)
+    np.add.at(filled, slot, told)
+    tellers = account.events[reading.subject]
+    trials = tellers - (1 - OPEN_ROLE) * np.maximum(tellers - filled[slot], 0) * (told[:, [account.story]] > 0.5)
+    return _evidence(account.story, reading.subject, told, trials, hint, held[reading.subject])
 
 
 def _evidence(story: int, holder: Ints, told: Floats, trials: Floats, hint: Floats, relevance: Floats) -> Evidence:
@@ -120,7 +131,9 @@ def _attachment(task: Task, topic: Topic, account: Account, held: Floats) -> Flo
     counts, trials = (0.1 * table.sum(axis=1) + table[:, story] for table in (account.claims, account.events))
     tie = np.minimum(1, 2 * counts / np.maximum(trials[subject], 1e-9))
     at_entry = np.isin(filler, [group for groups in account.view.matcher.entries.values() for group in groups])
-    through = tie * np.where(at_entry, np.exp(AT_ENTRY), 1)
+    setting = np.array([role in reading.area.vocabulary.settings for role in reading.role_keys])
+    is_event = np.array(reading.kinds)[subject] == "event"
+    through = tie * np.where(at_entry | (setting & is_event), np.exp(AT_ENTRY), 1)
     # How surely each group is tied to the topic's events, or to one that several reports tell.
     central = reading.group_of[[task.view.reading.members[event][0] for event in topic.events]]
     root, reach = held * np.clip(account.events[:, story] - 1, 0, 1), np.zeros(len(held))
@@ -129,4 +142,4 @@ def _attachment(task: Task, topic: Topic, account: Account, held: Floats) -> Flo
         solid = np.maximum(root, reach * np.maximum(held, 0.7) * (held > 0.05))
         np.maximum.at(reach, filler, solid[subject] * tie)
         np.maximum.at(reach, subject, reach[filler] * through)
-    return np.log(np.exp(ADRIFT) + np.exp(ATTACHED) * reach)
+    return np.log(np.exp(ADRIFT) + np.exp(ATTACHED) * reach) + FOCUSED * (topic.reports.min() > 0.5) * (reach > 0.5)

@@ -1,5 +1,6 @@
 """Which events the question is about, and which reports and statements bear on them."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +25,7 @@ ABSENT = -1.5
 
 @dataclass(frozen=True)
 class Topic:
-    """A matter on which accounts may differ: one event, or one for each frame of the need."""
+    """A matter on which accounts may differ: one event, or one for each frame and facet of the need."""
 
     events: list[int]
     seed: Seed  # the best answer about the first of them
@@ -43,58 +44,62 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
     """Return the main topic, then other events that the need may mean, and how many more events merely match it."""
     reading, area = task.view.reading, task.area
     voice = reports.weight * ~area.denied * reading.identities.certainty[area.subject]
+    subjects = reading.group_of[area.subject]
     best: dict[int, Seed] = {}
+    parts: dict[tuple[str, str], set[int]] = defaultdict(set)  # the events that can be each variable of each frame
     for seed in task.view.seeds:
-        best.setdefault(anchor(task, seed), seed)
-    # Only what ties an event to the entry points counts: a stray mention can put any event at any place.
-    strength = {
-        event: sum(reports.loudest(voice, reading.statements[claim]).sum() for claim in ties(task, seed))
-        * (1 + len(seed.filled) / len(seed.frame.edges))
-        for event, seed in best.items()
-    }
+        for variable, event in _anchors(task, seed).items():
+            best.setdefault(event, seed)
+            parts[seed.frame.id, variable].add(event)
+    tied = {event: [c for c in ties(task, seed) if reading.ends[c][0] == event] for event, seed in best.items()}
+
+    def strength_of(event: int) -> float:
+        """Only what ties an event to the entry points counts: a stray mention can put any event at any place."""
+        ways = [reading.statements[claim] for claim in tied[event]] or [np.flatnonzero(subjects == event).tolist()]
+        answered = len(best[event].filled) / len(best[event].frame.edges)
+        return sum(reports.loudest(voice, statements).sum() for statements in ways) * (1 + answered)
+
+    strength = {event: strength_of(event) for event in best}
     ranked = sorted(strength, key=lambda event: -strength[event])
-    leaders = {seed.frame.id: anchor(task, seed) for seed in reversed(_by_event(task, ranked))}
-    main = [event for event in ranked if event in leaders.values()]
+    leaders = {next(event for event in ranked if event in events) for events in parts.values()}
 
-    def involved(event: int) -> bool:
+    def is_near(event: int) -> bool:
         """An event with the same participant, as against the same place, may be another version of the first."""
-        tied = ties(task, best[event])
-        takes_part = any(reading.role_keys[claim] not in area.vocabulary.settings for claim in tied)
-        return takes_part and len(tied) >= len(ties(task, best[ranked[0]]))
+        takes_part = any(reading.role_keys[claim] not in area.vocabulary.settings for claim in tied[event])
+        return strength[event] >= CLOSE * strength[ranked[0]] or (
+            takes_part and len(tied[event]) >= len(tied[ranked[0]])
+        )
 
-    others = [e for e in ranked if e not in main and (strength[e] >= CLOSE * strength[ranked[0]] or involved(e))]
-    subjects, topics = reading.group_of[area.subject], list[Topic]()
-    for events in [main, *([event] for event in others[: task.top])]:
+    def topic(events: list[int], main: Topic | None = None) -> Topic:
         statements = np.flatnonzero(np.isin(subjects, events) & ~area.denied)
         relevance = reports.loudest(voice, statements)
-        known = relevance + (topics[0].relevance if topics else 0) > 0
-        on_topic, off_topic = _spread(subjects, reports, known)
-        topics.append(
-            Topic(
-                events,
-                best[events[0]],
-                _answers(task, events),
-                statements,
-                relevance,
-                relevance > 0 if topics else on_topic,
-                off_topic,
-            )
-        )
-    return topics, len(ranked) - len(main) - len(topics) + 1
+        on_topic, off_topic = _spread(subjects, reports, relevance + (main.relevance if main else 0) > 0)
+        among = np.sign(relevance) if main else on_topic
+        return Topic(events, best[events[0]], _answers(task, events), statements, relevance, among, off_topic)
+
+    main = topic([event for event in ranked if event in leaders])
+    others = [event for event in ranked if event not in leaders and is_near(event)][: task.top]
+    return [main, *(topic([event], main) for event in others)], len(ranked) - len(leaders) - len(others)
+
+
+def ties(task: Task, seed: Seed) -> list[int]:
+    """Return the claims of a seed that have an entry point for their filler."""
+    edges = (edge for edge in seed.frame.edges if edge.object in task.area.entries)
+    return [seed.filled[edge.id] for edge in edges if edge.id in seed.filled]
+
+
+def _anchors(task: Task, seed: Seed) -> dict[str, int]:
+    """Return the events through which a seed answers: those that are an entry point or have one as a filler."""
+    edges = (edge for edge in seed.frame.edges if {edge.subject, edge.object} & task.area.entries.keys())
+    return {edge.subject: seed.bindings[edge.subject] for edge in edges if edge.id in seed.filled}
 
 
 def _answers(task: Task, events: list[int]) -> dict[int, str]:
     found = {}
-    for seed in (seed for seed in task.view.seeds if anchor(task, seed) in events):
+    for seed in (seed for seed in task.view.seeds if set(events) & set(seed.bindings.values())):
         fixed = {edge.subject for edge in seed.frame.edges} | task.area.entries.keys()
         found |= {seed.filled[e.id]: e.id for e in seed.frame.edges if e.id in seed.filled and e.object not in fixed}
-    reading = task.view.reading
-    return {claim: edge for claim, edge in found.items() if reading.ends[claim][0] not in events}
-
-
-def _by_event(task: Task, ranked: list[int]) -> list[Seed]:
-    place = {event: number for number, event in enumerate(ranked)}
-    return sorted(task.view.seeds, key=lambda seed: place[anchor(task, seed)])
+    return {claim: edge for claim, edge in found.items() if task.view.reading.ends[claim][0] not in events}
 
 
 def _spread(events: Ints, reports: Reports, tellers: NDArray[np.bool_]) -> tuple[Floats, Floats]:
@@ -116,18 +121,3 @@ def _spread(events: Ints, reports: Reports, tellers: NDArray[np.bool_]) -> tuple
         on_topic = np.where(tellers, 1, 0.5 + 0.5 * np.tanh((evidence + SILENT) / 2))
     absent = np.minimum(np.bincount(event, weight * (1 - on_topic[report])), 1)
     return on_topic, (absent * np.clip(totals + ABSENT, -10, 0))[events]
-
-
-def anchor(task: Task, seed: Seed) -> int:
-    """Return the event through which a seed answers: of those at an entry point, the one with the most edges."""
-    edges = [edge for edge in seed.frame.edges if edge.id in seed.filled]
-    entries = task.area.entries
-    variables = [edge.subject for edge in edges if edge.subject in entries or edge.object in entries]
-    return seed.bindings[max(variables, key=lambda variable: sum(edge.subject == variable for edge in edges))]
-
-
-def ties(task: Task, seed: Seed) -> list[int]:
-    """Return the claims of a seed that have an entry point at one end."""
-    entries = task.area.entries
-    edges = (edge for edge in seed.frame.edges if edge.subject in entries or edge.object in entries)
-    return [seed.filled[edge.id] for edge in edges if edge.id in seed.filled]
