@@ -16,10 +16,9 @@ from rashomon.methods.expand import expand
 from rashomon.methods.task import Method, Task
 from rashomon.need import Need
 from rashomon.read.ontology import read_ranges
-from rashomon.result import Result
+from rashomon.result import MAX_HYPOTHESES, Result
 from rashomon.rules.book import load_rules
 
-MAX_TOP = 999  # NIST's file names have three digits
 MAX_HOPS = 50
 
 
@@ -38,8 +37,6 @@ def generate(
 ) -> Result:
     """Return the rival accounts that a graph gives in answer to a need, the best supported first.
 
-    >>> result = generate(open_graph("kb.ttl"), read_need("need.xml"))  # doctest: +SKIP
-
     Args:
         method: "accounts", "gcn" or "sampler".
         top: The most hypotheses to return.
@@ -50,7 +47,7 @@ def generate(
         model: A folder written by `rashomon train`, in place of the shipped networks.
         decisions: An analyst's decisions about sources, claims and identities.
     """
-    _check_settings(method, top, seed, hops)
+    _check_settings(method, top, seed, need.hops if hops is None else hops)
     _check_choices(model, decisions)
     book = load_rules(rules, read_ranges(ontology) if ontology else None)
     question.check(graph, need, book.vocabulary)
@@ -96,7 +93,7 @@ def _check_settings(method: str, top: int, seed: int, hops: float | None) -> Non
         raise InputError(f"There is no method {method!r}. Use one of {', '.join(METHODS)}.{suggest(method, METHODS)}")
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give 0 or more.")
-    if not 1 <= top <= MAX_TOP:
-        raise LimitError(f"Cannot return {top} hypotheses. Ask for 1 to {MAX_TOP}.")
+    if not 1 <= top <= MAX_HYPOTHESES:
+        raise LimitError(f"Cannot return {top} hypotheses. Ask for 1 to {MAX_HYPOTHESES}.")
     if hops is not None and not 0.5 <= hops <= MAX_HOPS:
         raise LimitError(f"Cannot go {hops:g} hops. Give a number from 0.5 to {MAX_HOPS}.")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,10 @@ NEEDS_PER_WORKER = 3
 
 def collect_needs(path: Path) -> tuple[list[Need], list[RashomonError]]:
     """Return the needs in a file or in a folder's XML files, and the errors of those that cannot be read."""
-    files = sorted(file for file in path.rglob("*") if file.suffix.lower() == ".xml") if path.is_dir() else [path]
+    files = [path]
+    if path.is_dir():  # hidden files and folders hold editors' stale copies
+        visible = (file for file in path.rglob("*") if not any(p.startswith(".") for p in file.relative_to(path).parts))
+        files = sorted(file for file in visible if file.suffix.lower() == ".xml")
     if not files:
         raise InputError(f"{path}: the folder holds no .xml file. Give a need, or a folder of needs.")
     needs: list[Need] = []
@@ -44,12 +48,15 @@ def generate_all(
     graph: Graph, needs: Sequence[Need], *, scheduler: str | None = None, **settings: Any
 ) -> list[Result | RashomonError]:
     """Answer each need as `generate` would, on this machine's cores or on a Dask `scheduler`."""
+    if scheduler:  # its workers have a working folder of their own
+        paths = (name for name in ("rules", "ontology", "model") if settings.get(name))
+        settings |= {name: Path(settings[name]).resolve() for name in paths}
     with start_workers(max(1, min(cores(), len(needs) // NEEDS_PER_WORKER)), scheduler) as workers:
-        return [future.result() for future in [workers.submit(_attempt, graph, need, settings) for need in needs]]
+        return [_outcome(future) for future in [workers.submit(generate, graph, need, **settings) for need in needs]]
 
 
-def _attempt(graph: Graph, need: Need, settings: dict[str, Any]) -> Result | RashomonError:
+def _outcome(future: Future[Result]) -> Result | RashomonError:
     try:
-        return generate(graph, need, **settings)
+        return future.result()
     except RashomonError as error:
         return error

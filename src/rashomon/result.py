@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["entity", "event", "relation"]
 Profile = Literal["2018", "2019", "2020"]
+MAX_HYPOTHESES = 999  # NIST's file names have three digits
 RUN_NAME = "TA1.TA2.rashomon"
 
 

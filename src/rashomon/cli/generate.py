@@ -45,7 +45,9 @@ def generate(
     documents: Annotated[
         Path | None, Option(help="A folder of texts, for the report to quote.", rich_help_panel=WRITING)
     ] = None,
-    json: Annotated[bool, Option("--json", help="Print each result as JSON.", rich_help_panel=WRITING)] = False,
+    json: Annotated[
+        bool, Option("--json", help="Print JSON; for several needs, a list.", rich_help_panel=WRITING)
+    ] = False,
 ) -> None:
     """Find the rival accounts that a graph gives in answer to a question.
 
@@ -61,6 +63,7 @@ def generate(
 
     full_run_name(run_name)  # refuse a bad one before the long work
     needs, errors = collect_needs(need) if need else ([], [])
+    several = len(needs) + len(errors) > 1
     decided = read_decisions(decisions) if decisions else ()
     results: list[Result] = []
     if needs or about:
@@ -83,7 +86,8 @@ def generate(
             else:
                 errors.append(outcome)
     if results:
-        _show(results, save(results, out, profile=profile, run_name=run_name, documents=documents), out, json)
+        notes = save(results, out, profile=profile, run_name=run_name, documents=documents, several=several)
+        _show(results, notes, out, json, several)
     if errors:
         raise RashomonError("\nError: ".join(dict.fromkeys(map(str, errors))))
 
@@ -104,13 +108,15 @@ def demo(out: Annotated[Path, Option(help="The folder to write.")] = Path("rasho
     print(f'Next, ask by name: rashomon generate {out / "input" / "claims.csv"} --about "Lantern Bridge" --out out')
 
 
-def _show(results: list[Result], notes: list[str], out: Path, json: bool) -> None:
+def _show(results: list[Result], notes: list[str], out: Path, json: bool, several: bool) -> None:
     from rashomon.write.json import dump
     from rashomon.write.summary import summarise
 
-    for result in results:
-        typer.echo(dump(result) if json else summarise(result, colour=sys.stdout.isatty()))
+    if json:
+        typer.echo(f"[{','.join(map(dump, results))}]" if several else dump(results[0]))
+    else:
+        typer.echo("\n\n".join(summarise(result, colour=sys.stdout.isatty()) for result in results))
     for note in notes:
         typer.echo(f"Note: {note}", err=True)
-    where = out / "report.html" if len(results) == 1 else f"report.html in each need's folder under {out}"
+    where = f"report.html in each need's folder under {out}" if several else out / "report.html"
     typer.echo(f"To compare the accounts and read the evidence, open {where}", err=json)

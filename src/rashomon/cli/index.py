@@ -1,7 +1,6 @@
 """`rashomon index` and `rashomon inspect`."""
 
 import json as json_module
-import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -79,10 +78,8 @@ def open_with_progress(graphs: Sequence[Path]) -> "Graph":
 
 @contextmanager
 def _building() -> Iterator[Callable[[str, float], None]]:
-    """Yield a callback that draws bars, and let `kill` tidy up as Ctrl-C does."""
+    """Yield a callback that draws bars."""
     with ExitStack() as stack:
-        earlier = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-        stack.callback(signal.signal, signal.SIGTERM, earlier)
         bars: Any = None
         stages: dict[str, int] = {}
 
@@ -150,5 +147,6 @@ def _print_matches(matches: Any) -> None:
 
 
 def _echo(line: str) -> None:
-    """Print text from a graph, less the control characters that a terminal would obey."""
-    typer.echo("".join(letter if letter.isprintable() else " " for letter in line))
+    from rashomon.write.summary import printable
+
+    typer.echo(printable(line))

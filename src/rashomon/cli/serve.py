@@ -42,11 +42,12 @@ def serve(
         raise InputError("--need and --about each give the question. Use one of them.")
     if event and not about:
         raise InputError("--event narrows a question by name. Add --about NAME.")
+    from rashomon.cli.index import open_with_progress
     from rashomon.workbench.bench import Bench
     from rashomon.workbench.server import Workbench
 
     settings = {"method": method, "top": top, "seed": seed, "hops": hops, "rules": rules, "ontology": ontology}
-    bench = Bench(rashomon.open_graph(*graph), decisions, documents, model=model, **settings)
+    bench = Bench(open_with_progress(graph), decisions, documents, model=model, **settings)
     if need:
         bench.pose(rashomon.read_need(need))
     elif about:

@@ -17,8 +17,10 @@ CORE_EDGES, OTHER_EDGES = 6_000, 250
 """How many edges of each sort one half hop may add."""
 MAX_EDGES = 30_000
 MAX_FRONTIER = 50_000
-DECAY = 0.9
-FEW_EVENTS = 3
+DECAY = 0.85
+FEW_EVENTS, HUB, LARGE_CLUSTER = 3, 12, 200
+MAX_KIN, FEW_KIN = 100_000, 20
+"""How many coreferents one look-up reads in all, unless that leaves fewer than this for each cluster or name."""
 WEAK = 0.1
 """A membership below this ties nothing together."""
 
@@ -35,9 +37,11 @@ def walk(
     frontier = pl.DataFrame({"mention": start}).with_columns(relevance=1.0)
     seen, edges, cut = start.clear(), graph.rows("edges", "subject", []), False
     topical = pl.DataFrame(schema={"source": pl.String, "topical": pl.Float64})
+    core = start.clear()  # the mentions that relevant edges lead to
     met: set[str] = set()
     for step in range(int(2 * hops)):
-        frontier = _with_coreferents(graph, frontier, seen, whole=step == 0)
+        core = pl.concat([core, frontier.filter(relevance >= CORE)["mention"]])
+        frontier = _with_coreferents(graph, frontier, seen, core, whole=step == 0)
         seen = pl.concat([seen, frontier["mention"]])
         found = _edges_at(graph, frontier).filter(~_among("edge", edges["edge"]))
         if dropped:
@@ -65,10 +69,12 @@ def _among(column: str, values: pl.Series) -> pl.Expr:
     return pl.col(column).is_in(values.implode())
 
 
-def _with_coreferents(graph: Graph, frontier: pl.DataFrame, seen: pl.Series, whole: bool) -> pl.DataFrame:
+def _with_coreferents(
+    graph: Graph, frontier: pl.DataFrame, seen: pl.Series, core: pl.Series, whole: bool
+) -> pl.DataFrame:
     """Add the mentions that share a cluster, a KB id or a name with the frontier.
 
-    They inherit relevance by the share of them that the walk has reached, which is high for a story's own cast
+    They inherit relevance by the share of them that are in the `core`, which is high for a story's own cast
     and low for a country. The entry points' coreferents are `whole`: they inherit all of it.
     """
     strong = pl.col("confidence") >= WEAK
@@ -77,18 +83,23 @@ def _with_coreferents(graph: Graph, frontier: pl.DataFrame, seen: pl.Series, who
         ("links", "target", strong & ~pl.col("target").str.contains("NIL", literal=True)),
         ("names", "key", pl.col("key").str.len_bytes() > 1),
     ]
-    reached = _among("mention", pl.concat([seen, frontier["mention"]]))
     found = [frontier.select("mention", relevance)]
     for table, key, usable in ways:
         own = graph.rows(table, "mention", frontier["mention"]).filter(usable)
         if own.is_empty():
             continue
         best = own.join(frontier, on="mention").group_by(key).agg(relevance.max())
-        kin = graph.rows(table, key, best[key]).filter(usable).join(best, on=key)
-        share = pl.lit(1.0) if whole else (2 * reached.mean().over(key)).clip(upper_bound=1)
-        found.append(kin.select("mention", relevance * share))
+        kin = (
+            graph.rows(table, key, best[key], MAX_FRONTIER if whole else max(FEW_KIN, MAX_KIN // best.height))
+            .filter(usable)
+            .join(best, on=key)
+        )
+        share = (2 * _among("mention", core).mean().over(key)).clip(upper_bound=1)
+        if whole:  # but one stray member does not make a large cluster the entry point
+            kin, share = kin.filter((share >= 0.1) | (pl.len().over(key) <= LARGE_CLUSTER)), pl.lit(1.0)
+        found.append(kin.select("mention", relevance * share ** pl.when(pl.len().over(key) > HUB).then(2).otherwise(1)))
     merged = pl.concat(found).filter(~_among("mention", seen)).group_by("mention").max()
-    most = MAX_FRONTIER if whole else CORE_EDGES
+    most = MAX_FRONTIER if whole else min(CORE_EDGES, merged.filter(relevance >= CORE).height + 4 * OTHER_EDGES)
     return merged.top_k(most, by=["relevance", "mention"]) if merged.height > most else merged
 
 
@@ -122,5 +133,5 @@ def _bound(found: pl.DataFrame, room: int) -> pl.DataFrame:
     most = max(0, min(core + OTHER_EDGES, room))
     if found.height <= most:
         return found
-    # Ties go by source, so that reports stay whole.
-    return found.top_k(most, by=["relevance", "source", "subject", "predicate", "object", "confidence"])
+    # Ties go by source, so that reports stay whole, but not by the alphabet, which could erase one outlet's story.
+    return found.top_k(most, by=["relevance", pl.col("source").hash(), "subject", "predicate", "object", "confidence"])

@@ -82,12 +82,12 @@ def cluster(
 
 def weigh_memberships(area: Neighbourhood) -> dict[int, tuple[int, float]]:
     """Return each clustered mention's best cluster, with the log odds that it belongs there."""
-    home: dict[int, Hashable] = {mention: clusters[0][0] for mention, clusters in area.memberships.items()}
+    home = {mention: clusters[0][0] for mention, clusters in area.memberships.items()}
     context: dict[int, set[Hashable]] = defaultdict(set)
     for subject, role, filler in zip(area.subject.tolist(), area.roles, area.filler.tolist(), strict=True):
         context[subject].add((role, home.get(filler, (filler,))))
         context[filler].add((home.get(subject, (subject,)), role))
-    clusters: dict[Hashable, _Cluster] = defaultdict(_Cluster)
+    clusters: dict[int, _Cluster] = defaultdict(_Cluster)
     sizes = Counter(key for memberships in area.memberships.values() for key, _ in memberships)
     for mention, key in home.items():
         if sizes[key] > 1 or len(area.memberships[mention]) > 1:

@@ -38,7 +38,7 @@ TOLD_APART = -2.0  # for each source that mentions both
 BOTH_ESTABLISHED = -1.0  # for each doubling of the smaller's sources: whoever joined those saw both
 
 
-@dataclass
+@dataclass(slots=True)
 class _Profile:
     leader: int
     kind: str
@@ -51,17 +51,21 @@ class _Profile:
     times: list[Time] = field(default_factory=list)
     shuns: set[int] = field(default_factory=set)
     spread: int = 1  # over how many sources, in the input's own clusters
+    _usual: dict[float, set[tuple[str, int]]] = field(default_factory=dict)
 
     def usual_ties(self, share: float) -> set[tuple[str, int]]:
         """A large group has every tie once, by some error. These are the ones that it has often."""
-        floor = share * max(self.ties.values(), default=0)
-        return {tie for tie, count in self.ties.items() if count >= floor}
+        if share not in self._usual:
+            floor = share * max(self.ties.values(), default=0)
+            self._usual[share] = {tie for tie, count in self.ties.items() if count >= floor}
+        return self._usual[share]
 
     def absorb(self, other: "_Profile") -> None:
         self.names.update(other.names)
         self.ids |= other.ids
         self.sources |= other.sources
         self.ties.update(other.ties)
+        self._usual.clear()
         self.shuns |= other.shuns
         self.times += other.times
         self.label = self.label or other.label
@@ -72,7 +76,7 @@ class Linker:
 
     def __init__(self, area: Neighbourhood, identities: Identities) -> None:
         self.area = area
-        profiles = self._profiles(identities, np.arange(len(area.sources)))
+        profiles = self._profiles(identities, np.arange(len(area.sources)), parts=False)
         spread = np.ones(len(area.iris), dtype=np.intp)
         spread[list(profiles)] = [len(profile.sources) for profile in profiles.values()]
         self._spread = spread[identities.group]
@@ -94,22 +98,24 @@ class Linker:
     ) -> Identities:
         """Link the groups that `statements` touch, judging by those statements alone. `bonus` is in log odds."""
         told = np.arange(len(self.area.sources)) if statements is None else statements
-        profiles = self._profiles(identities, told)
+        # Across stories, two fillers of one role are rivals rather than one entity, so their parts are not compared.
+        profiles = self._profiles(identities, told, parts=statements is not None)
         target, certainty = list(range(len(identities.group))), np.ones(len(identities.group))
         mentions = [mention for scores in self.area.entries.values() for mention in scores]
         known = {p.leader for p in profiles.values() if p.names or len(p.sources) > 1}
         for kind in ("entity", "event", "relation"):
             groups = [profile for profile in profiles.values() if profile.kind == kind]
             self._entries = {target[leader] for leader in identities.group[mentions].tolist()}
-            holders: dict[Hashable, list[_Profile]] = defaultdict(list)
+            holders: dict[Hashable, dict[int, _Profile]] = defaultdict(dict)
             for profile in sorted(groups, key=lambda p: (-len(p.sources), -len(p.ties), -p.size, p.leader)):
-                profile.ties = Counter((role, target[other]) for role, other in profile.ties.elements())
                 profile.spread = int(self._spread[profile.leader])
-                if kind == "entity" and statements is None:
-                    profile.ties.clear()  # across stories, two fillers of one role are rivals rather than one
-                clues = [*profile.ids, *profile.names, *profile.ties]
+                if kind != "entity":
+                    profile.ties = Counter([(role, target[other]) for role, other in profile.ties.elements()])
+                # Events link only within one type.
+                sort = self.area.vocabulary.path(profile.label)[:2] if kind != "entity" else ()
+                clues = [*profile.ids, *profile.names, *((sort, tie) for tie in profile.ties)]
                 near = [other for name in profile.names for other in self.area.alike.get(name, ())]
-                candidates = {p.leader: p for clue in (*clues, *near) for p in holders.get(clue, ())[:CANDIDATES]}
+                candidates = dict(held for clue in (*clues, *near) if clue in holders for held in holders[clue].items())
                 options = [(self._odds(profile, other, known) + bonus, -leader) for leader, other in candidates.items()]
                 host = profile
                 if options and chosen((best := max(options))[0], rng):
@@ -117,14 +123,14 @@ class Linker:
                     host.absorb(profile)
                     target[profile.leader], certainty[profile.leader] = host.leader, SUREST * sigmoid(best[0])
                 for clue in clues:
-                    if all(holder is not host for holder in holders[clue][:CANDIDATES]):
-                        holders[clue].append(host)
+                    if len(holders[clue]) < CANDIDATES:
+                        holders[clue][host.leader] = host
         group = identities.group
         return Identities(
             np.array(target, dtype=np.intp)[group], identities.certainty * certainty[group], identities.apart
         )
 
-    def _profiles(self, identities: Identities, told: Ints) -> dict[int, _Profile]:
+    def _profiles(self, identities: Identities, told: Ints, parts: bool) -> dict[int, _Profile]:
         area, group = self.area, identities.group
         subjects, fillers = group[area.subject[told]], group[area.filler[told]]
         leaders = np.union1d(subjects, fillers)
@@ -134,7 +140,7 @@ class Linker:
             profiles[subject].ties[role, filler] += 1
             profiles[subject].sources.add(source)
             profiles[filler].sources.add(source)
-            if area.kinds[filler] == "entity":
+            if parts and area.kinds[filler] == "entity":
                 profiles[filler].ties[role, subject] += 1
         members = np.flatnonzero(np.isin(group, leaders))
         members = members[np.argsort(-identities.certainty[members], kind="stable")]
@@ -202,9 +208,6 @@ class Linker:
 
     def _event_evidence(self, small: _Profile, large: _Profile, known: set[int], unjoined: bool) -> Iterator[float]:
         vocabulary = self.area.vocabulary
-        first, second = vocabulary.path(small.label)[:2], vocabulary.path(large.label)[:2]
-        if first and second and first != second:
-            yield -math.inf
         own, usual = small.usual_ties(0.4), large.usual_ties(0.12)
         shared = own & usual
         yield sum(SAME_SETTING if role in vocabulary.settings else SAME_ARGUMENT for role, _ in sorted(shared))

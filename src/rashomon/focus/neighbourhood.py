@@ -5,7 +5,7 @@ downstream depends on the order of the input.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -26,8 +26,8 @@ from rashomon.rules.vocabulary import Vocabulary
 
 HEDGED = 0.5
 """What a hedged statement counts for."""
-SMALL_CLUSTER = 30
-"""Members without edges are read for their names and evidence, if their cluster is no larger than this."""
+SPARE_MEMBERS = 12
+"""Of each cluster, this many members are read for their names and evidence even if they have no edge here."""
 
 
 class Name(NamedTuple):
@@ -121,7 +121,7 @@ def _load(
     names = names.with_columns(
         heard=pl.when(pl.col("name").is_in(pronouns)).then(pl.lit("")).otherwise(sound(pl.col("key")))
     )
-    surest = {"by": ["number", "confidence"], "descending": [False, True], "maintain_order": True}
+    memberships = rows("memberships").filter(pl.col("confidence") >= WEAK)
     exclusions = graph.rows("exclusions", "edge", edges["edge"]).join(edges.with_row_index(), on="edge")
     predicates = edges["predicate"].to_list()
     return Neighbourhood(
@@ -135,15 +135,10 @@ def _load(
         iris=mentions["iri"].to_list(),
         kinds=mentions["kind"].to_list(),
         names=_collect(names, lambda row: Name(*row), "name", "form", "heard"),
-        types=_collect(rows("types").sort("label").sort(**surest), lambda row: row[0], "label"),
-        links=_collect(rows("links").sort("target").sort(**surest), tuple, "target", "confidence"),
+        types=_collect(_surest_first(rows("types"), "label"), lambda row: row[0], "label"),
+        links=_collect(_surest_first(rows("links"), "target"), tuple, "target", "confidence"),
         times=_collect(rows("times").sort(*Time.__annotations__), lambda row: Time(*row), *Time.__annotations__),
-        memberships=_collect(
-            rows("memberships").filter(pl.col("confidence") >= WEAK).sort("cluster").sort(**surest),
-            tuple,
-            "cluster",
-            "confidence",
-        ),
+        memberships=_collect(_surest_first(memberships, "cluster"), tuple, "cluster", "confidence"),
         alike=alike_names(names.filter(pl.col("heard") != "")["key"]),
         common_nouns=frozenset(names.filter(pl.col("name").str.contains(r"^\P{Lu}*\p{Ll}\P{Lu}*$"))["heard"]),
         statements=edges,
@@ -171,12 +166,16 @@ def _with_members(graph: Graph, edges: pl.DataFrame) -> pl.Series:
     """Return the ends of the edges, and those of their clusters' members that are likely to hold names."""
     ends = pl.concat([edges["subject"], edges["object"]]).unique()
     own = graph.rows("memberships", "mention", ends).filter(pl.col("confidence") >= WEAK)
-    members = graph.rows("memberships", "cluster", own["cluster"].unique())
-    few = members.filter(pl.col("prototype") | (pl.col("mention").rank().over("cluster") <= SMALL_CLUSTER))
+    members = graph.rows("memberships", "cluster", own["cluster"].unique(), SPARE_MEMBERS)
+    few = members.filter(pl.col("prototype") | (pl.col("mention").rank().over("cluster") <= SPARE_MEMBERS))
     return pl.concat([ends, few["mention"]]).unique()
 
 
-def _collect(rows: pl.DataFrame, make: Any, *columns: str) -> dict[int, list[Any]]:
+def _surest_first(rows: pl.DataFrame, value: str) -> pl.DataFrame:
+    return rows.sort("number", "confidence", value, descending=[False, True, False])
+
+
+def _collect(rows: pl.DataFrame, make: Callable[[tuple[Any, ...]], Any], *columns: str) -> dict[int, list[Any]]:
     found = defaultdict(list)
     for number, row in zip(rows["number"].to_list(), rows.select(columns).rows(), strict=True):
         found[number].append(make(row))

@@ -56,6 +56,7 @@ def build(graph: Graph, about: Sequence[str], event: str | None, vocabulary: Voc
     clustered = cluster(area, weigh_memberships(area))
     reading = reduce(area, Linker(area, clustered).link(clustered))
     named = {int(reading.group_of[m]): variable for variable, scores in area.entries.items() for m in scores}
+    entries = tuple(entry for entry in entries if entry.variable in named.values())  # two names of one thing are one
     events: dict[int, list[int]] = defaultdict(list)
     for claim in sorted(reading.support.nonzero()[0].tolist(), key=lambda claim: -reading.support[claim]):
         if not event or any(vocabulary.fit(event, split_predicate(p)[0]) for p in reading.predicates[claim]):
@@ -100,7 +101,7 @@ def _best_for(
 
 
 def _edges(reading: Reading, claims: list[int], named: dict[int, str], before: int = 0) -> list[Edge]:
-    subject = named.get(reading.ends[claims[0]][0], f"?event{before or ''}")
+    subject = named.get(reading.ends[claims[0]][0], f"?the_event{before or ''}")
     labels = commonest(split_predicate(predicate)[0] for claim in claims for predicate in reading.predicates[claim])
     general = ".".join(labels[0].split(".")[:2])
     if not all(reading.area.vocabulary.fit(general, label) for label in labels[1:] if "." not in label):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -86,24 +86,33 @@ class Reading(Story):
 
     @cached_property
     def times(self) -> dict[int, Time]:
-        """The time that most mentions of a group give it, for the groups that have one."""
+        """The time of each group that has one."""
         given: dict[int, list[Time]] = defaultdict(list)
         for mention, times in self.area.times.items():
             given[int(self.group_of[mention])] += [time for time in times if time != Time()]
-        return {group: commonest(times)[0] for group, times in given.items() if group >= 0 and times}
+        return {group: agreed_time(times) for group, times in given.items() if group >= 0 and times}
 
     @cached_property
     def excluded(self) -> dict[int, set[int]]:
         """For each claim, those that the input declares to be its alternatives."""
-        alternatives: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        exclusions: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
         for exclusion, alternative, statement in self.area.exclusions:
             if self.claim_of[statement] >= 0:
-                alternatives[exclusion].append((alternative, int(self.claim_of[statement])))
-        found = defaultdict(set)
-        for options in alternatives.values():
-            for alternative, claim in options:
-                found[claim] |= {other for _, other in options if (alternative, other) not in options}
+                exclusions[exclusion][int(self.claim_of[statement])].add(alternative)
+        found: dict[int, set[int]] = defaultdict(set)
+        for alternatives in exclusions.values():
+            for claim, own in alternatives.items():
+                found[claim] |= {other for other, theirs in alternatives.items() if own.isdisjoint(theirs)}
         return dict(found)
+
+
+def agreed_time(times: Sequence[Time]) -> Time:
+    """Return the time that most of some mentions give, or without a majority the narrowest that holds them all."""
+    usual = commonest(times)[0]
+    if 2 * times.count(usual) > len(times):
+        return usual
+    bounds = zip(*map(astuple, times), strict=True)
+    return Time(*(None if None in days else pick(days) for pick, days in zip((min, max) * 2, bounds, strict=True)))
 
 
 def commonest(values: Iterable[T]) -> list[T]:

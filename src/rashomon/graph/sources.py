@@ -86,7 +86,7 @@ def _files(path: Path, problems: Counter[str]) -> list[Path]:
     if is_index(path):
         raise InputError(f"{path} is an index, which can only be opened alone. Name the files that it was built from.")
     if path.is_dir():
-        everything = list(_walk(path.absolute()))
+        everything = list(_walk(path))
         visible = {file for file in everything if file.is_file() and not file.name.startswith((".", "~$"))}
         ours = {file for ledger in everything if ledger.name == LEDGER for file in _listed(ledger)}
         graphs = _graphs(visible - ours) or list(filter(_is_aif, visible))  # our own output, only if nothing else

@@ -84,18 +84,21 @@ class Graph:
     def __repr__(self) -> str:
         return f"<Graph of {self.counts['mentions']:,} mentions and {self.counts['edges']:,} edges>"
 
-    def rows(self, table: str, key: str, values: pl.Series | Collection[Any]) -> pl.DataFrame:
+    def rows(self, table: str, key: str, values: pl.Series | Collection[Any], most: int | None = None) -> pl.DataFrame:
         """Return all rows of a table whose column `key`, one of `tables.KEYS`, holds one of `values`.
 
-        Their order has no meaning. The empty string is not a key, and finds nothing.
+        Their order has no meaning. The empty string is not a key, and finds nothing. With `most`, about that many
+        rows of each value are read at most. Rows are filed by hashed ids, so those are a fair sample.
         """
         schema = SCHEMAS[table]
         given = values if isinstance(values, pl.Series) else pl.Series(list(values), dtype=schema[key])
         wanted = given.cast(schema[key]).drop_nulls()
-        places = self._places(pl.Series(search_keys(table, key, wanted)).sort().unique(maintain_order=True).to_numpy())
+        text = self._files[f"{table}.csv"]
+        room = None if most is None else most * len(text) // max(self.counts[table], 1)
+        numbers = pl.Series(search_keys(table, key, wanted)).sort().unique(maintain_order=True)
+        places = self._places(numbers.to_numpy(), room)
         if not len(places):
             return schema.to_frame()
-        text = self._files[f"{table}.csv"]
         lines = b"".join([header(table), *map(text.__getitem__, map(slice, *places.T.tolist()))])
         found = pl.read_csv(lines, schema=schema)
         return found.filter(found[key].is_in(wanted.implode()))
@@ -104,11 +107,20 @@ class Graph:
         """Return a whole table, to be read as a stream while this graph is still referred to."""
         return pl.scan_csv(self.path / f"{table}.csv", schema=SCHEMAS[table], glob=False)
 
-    def _places(self, keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
-        """Return the start and stop of every run of rows that is filed under one of the keys."""
+    def _places(self, keys: NDArray[np.uint64], room: int | None) -> NDArray[np.uint64]:
+        """Return the start and stop of every run of rows that is filed under one of the keys.
+
+        A key's runs are taken until they fill `room` bytes.
+        """
         first = self._keys[:, 0].searchsorted(keys, "left")
         runs = self._keys[:, 0].searchsorted(keys, "right") - first
-        return self._keys[np.repeat(first - runs.cumsum() + runs, runs) + np.arange(runs.sum()), 1:]
+        starts = np.repeat(runs.cumsum() - runs, runs)  # where each key's runs begin among all those found
+        places = self._keys[np.repeat(first, runs) + np.arange(runs.sum()) - starts, 1:]
+        if room is None:
+            return places
+        sizes = places[:, 1] - places[:, 0]
+        before = sizes.cumsum() - sizes
+        return places[before - before[starts] < room]
 
 
 def header(table: str) -> bytes:

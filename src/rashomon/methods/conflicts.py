@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from rashomon.focus.reading import commonest
 from rashomon.methods.task import Proposal, Task
 
 
@@ -20,7 +21,7 @@ class Rivalry:
         for rank, proposal in enumerate(proposals, 1):
             stated = proposal.draft.referee.reading.statements
             parts = {claim: reading.claim_of[stated[claim]].tolist() for claim in proposal.draft.claims}
-            self.base.append({claim: max(own, key=own.count) for claim, own in parts.items()})
+            self.base.append({claim: commonest(own)[0] for claim, own in parts.items()})
             self._held.append({part for own in parts.values() for part in own})
             for claim in dict.fromkeys(self.base[-1].values()):
                 self._ranks[claim].append(rank)

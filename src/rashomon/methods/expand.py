@@ -1,14 +1,14 @@
 """Re-expansion: from proposals, which are numbers in a reading, to hypotheses that carry their evidence."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from rashomon.focus.reading import Reading, commonest
+from rashomon.focus.reading import Reading, agreed_time, commonest
 from rashomon.graph.store import Graph
 from rashomon.methods.conflicts import Rivalry
 from rashomon.methods.task import Proposal, Task
@@ -25,7 +25,7 @@ def expand(graph: Graph, task: Task, proposals: list[Proposal]) -> tuple[Hypothe
     proposals = proposals[: task.top]
     evidence = _Evidence(graph, task, proposals)
     rivalry = Rivalry(task, proposals)
-    ids = [{claim: _claim_id(task.view.reading, base) for claim, base in own.items()} for own in rivalry.base]
+    ids = [_claim_ids(task.view.reading, own) for own in rivalry.base]
     hypotheses = []
     for index, proposal in enumerate(proposals):
         reading, answers = proposal.draft.referee.reading, _answers(task, proposal)
@@ -91,6 +91,15 @@ def _digest(*parts: object) -> str:
     return hashlib.blake2b("\n".join(map(str, parts)).encode(), digest_size=6).hexdigest()
 
 
+def _claim_ids(reading: Reading, base: dict[int, int]) -> dict[int, str]:
+    """Name each claim for the one of the likeliest reading that it stands for. Another reading may have split that."""
+    ids, parts = {}, Counter[int]()
+    for claim, whole in base.items():
+        ids[claim] = _claim_id(reading, whole) + (f"-{parts[whole]}" if parts[whole] else "")
+        parts[whole] += 1
+    return ids
+
+
 def _claim_id(reading: Reading, claim: int) -> str:
     subject, filler = (reading.area.iris[reading.members[end][0]] for end in reading.ends[claim])
     return "c" + _digest(subject, reading.role_keys[claim], filler)
@@ -120,10 +129,10 @@ class _Evidence:
         own = [s for s in self._stated(proposal, group) if self.area.sources[s] in proposal.sources]
         told = [s for s in own or self._stated(proposal, group) if reading.group_of[self.area.subject[s]] == group]
         labels = commonest(split_predicate(self.area.predicates[statement])[0] for statement in told)
-        times = commonest(t for s in told for t in self.area.times.get(self.area.subject[s], ()) if t != Time())
+        times = [t for s in told for t in self.area.times.get(self.area.subject[s], ()) if t != Time()]
         label = next(filter(None, labels), reading.types[group])
         kind: Any = reading.kinds[group]
-        time = times[0] if times else reading.times.get(group)
+        time = agreed_time(times) if times else reading.times.get(group)
         return Group(mentions[0].iri, kind, reading.names[group], label, mentions, time)
 
     def statements(self, proposal: Proposal, claim: int) -> list[Statement]:

@@ -57,7 +57,12 @@ class View:
         return self.matcher.seeds()
 
     def _allows(self, claims: list[int]) -> bool:
-        return claims[-1] in self.draft(claims)
+        """Tell whether the last claim breaks no hard rule, alone or with one of the others."""
+        *held, new = claims
+        broken = [
+            rule for other in (*self.accepted, *held) if other != new for rule in self.referee.clashes(other, new)
+        ]
+        return new not in self.vetoed and not any(rule.hard for rule in (*self.referee.faults(new), *broken))
 
 
 @dataclass
@@ -135,7 +140,7 @@ def _verdicts(referee: Referee, decisions: Sequence[Decision]) -> tuple[list[int
         for claim, predicates in enumerate(reading.predicates):
             if reading.ends[claim] == ends and reading.area.vocabulary.among([verdict.role], predicates[0]):
                 last[claim] = verdict.accept
-    accepted = [claim for claim, accept in last.items() if accept]
+    accepted = [claim for claim, accept in last.items() if accept and reading.support[claim]]
     rejected = [claim for claim, accept in last.items() if not accept]
     held = referee.draft(accepted)
     near = {other for claim in accepted for other in reading.at[reading.ends[claim][0]]}

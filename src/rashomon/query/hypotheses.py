@@ -19,7 +19,7 @@ def find_hypotheses(out: str | Path) -> list[Path]:
     """Return `out` if it is a file; else the files under it that have NIST's names or, failing that, all Turtle."""
     if Path(out).is_file():
         return [Path(out)]
-    turtle = sorted(path for path in Path(out).rglob("*.ttl") if path.is_file())
+    turtle = sorted(path for path in Path(out).rglob("[!.]*.ttl") if path.is_file())
     if not turtle:
         raise InputError(f"{out} holds no hypotheses. Give a folder that `generate` wrote, or one .ttl file.")
     return [path for path in turtle if re.search(r"\.H\d{3}\.ttl$", path.name)] or turtle

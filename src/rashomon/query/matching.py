@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 import polars as pl
 
@@ -41,7 +42,7 @@ class Clusters:
         self.spans: defaultdict[str, list[Span]] = defaultdict(list)
         self.types: defaultdict[str, list[str]] = defaultdict(list)
         for node, cluster in self.of.items():
-            self.types[cluster] += map(local_name, nodes.types(node))
+            self.types[cluster] += (unquote(local_name(label)) for label in nodes.types(node))
             evidence = [
                 each for owner in (node, *nodes.type_statements(node)) for each in nodes.values(owner, "justifiedBy")
             ]
@@ -60,7 +61,7 @@ class Clusters:
         """Return the statements that can fill an edge, by the clusters that they join."""
         found = defaultdict(list)
         for statement, subject, role, filler in self.nodes.edges():
-            if subject in self.of and filler in self.of and covers(edge.predicate, local_name(role)):
+            if subject in self.of and filler in self.of and covers(edge.predicate, unquote(local_name(role))):
                 labels = self.types[self.of[filler]]
                 if not edge.object_type or any(covers(edge.object_type, label) for label in labels):
                     found[self.of[subject], self.of[filler]].append(statement)

@@ -35,7 +35,9 @@ def read_noted(path: str | Path) -> list[Noted]:
     match content:
         case {"format": str(form), "version": int(version)} if form == FORMAT and version > VERSION:
             raise InputError(f"{path}: has version {version}, and this Rashomon reads {VERSION}. Upgrade Rashomon.")
-        case {"format": str(form), "version": int(), "decisions": list(entries)} if form == FORMAT:
+        case {"format": str(form), "version": int(), "decisions": list(entries), **rest} if form == FORMAT:
+            if rest:  # saving the file again would lose them
+                raise InputError(f'{path}: unknown key {next(iter(rest))!r}. Put remarks under a decision\'s "note".')
             return [parse_decision(entry, f"{path}, decision {number}") for number, entry in enumerate(entries, 1)]
     raise InputError(f'{path}: not a decisions file. It needs "format": "{FORMAT}", a "version" and "decisions".')
 

@@ -84,6 +84,8 @@ def known_columns(sheet: Sheet, note: Note) -> pl.DataFrame:
             known[column] = _text(sheet.place, name, cells)
         elif cells.null_count() < len(cells) and not (cells.dtype == pl.String and (cells == "").all()):
             unknown.append(name.strip())
+    if not known.keys() & set(REQUIRED):
+        raise InputError(f"{sheet.place} has no header of a claims table. Name the columns {', '.join(REQUIRED)}.")
     absent = [column for column in _COLUMNS.values() if column not in known]
     _check_names(sheet.place, absent, unknown)
     for name in unknown:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rashomon.errors import InputError, suggest
-from rashomon.rules.vocabulary import Vocabulary
+from rashomon.rules.vocabulary import Vocabulary, split_predicate
 
 VERSION = 1
 KINDS = {
@@ -46,7 +46,22 @@ class RuleBook:
 
     rules: tuple[Rule, ...]
     vocabulary: Vocabulary
-    ranges: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    ranges: Mapping[str, tuple[str, ...]]
+    _ranges: dict[str, tuple[str, ...] | None] = field(default_factory=dict)  # of the predicates met so far
+
+    def allows(self, predicate: str, filler: str) -> bool:
+        """Tell whether the ontology lets a type fill a predicate. Of types that it lacks, it allows anything."""
+        if predicate not in self._ranges:
+            self._ranges[predicate] = self._range_of(predicate)
+        allowed = self._ranges[predicate]
+        return allowed is None or any(self.vocabulary.fit(wanted, filler) for wanted in allowed)
+
+    def _range_of(self, predicate: str) -> tuple[str, ...] | None:
+        """Return the range of the role as the nearest type has it; nothing if the type is known but lacks the role."""
+        path, words = self.vocabulary.path(split_predicate(predicate)[0]), self.vocabulary
+        if known := [key for key in self.ranges if words.matches(key, predicate) == 1]:
+            return self.ranges[max(known, key=len)]
+        return () if any(words.path(split_predicate(key)[0]) == path for key in self.ranges) else None
 
 
 def load_rules(path: str | Path | None = None, ranges: Mapping[str, tuple[str, ...]] | None = None) -> RuleBook:

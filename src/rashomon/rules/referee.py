@@ -74,12 +74,9 @@ class Referee:
 
     def faults(self, claim: int) -> list[Rule]:
         """Return the rules that a claim breaks on its own."""
-        ranges, fit = self.book.ranges, self.book.vocabulary.fit
-        known = [ranges[predicate] for predicate in self.reading.predicates[claim] if predicate in ranges]
         label = self.reading.types[self._filler[claim]]
-        if known and not any(fit(wanted, label) for allowed in known for wanted in allowed):
-            return self._by_kind["range"]
-        return []
+        fits = any(self.book.allows(predicate, label) for predicate in self.reading.predicates[claim])
+        return [] if fits else self._by_kind["range"]
 
     def of_kind(self, kind: str) -> list[Rule]:
         return self._by_kind[kind]
@@ -111,7 +108,9 @@ class Draft:
         """Return the rules that admitting a claim would break, once for each breach."""
         referee, reading = self.referee, self.referee.reading
         subject, filler = reading.ends[claim]
-        near = {*self.at.get(subject, ()), *(self.at.get(filler, ()) if subject in reading.times else ())}
+        near = set(self.at.get(subject, ()))
+        if subject in reading.times and any(referee.is_among(claim, r.ends + r.roles) for r in referee.of_kind("time")):
+            near.update(self.at.get(filler, ()))
         near.update(other for other in reading.excluded.get(claim, ()) if other in self)
         broken = [rule for other in sorted(near) for rule in referee.clashes(claim, other)]
         if reading.kinds[subject] == "relation":
@@ -119,7 +118,7 @@ class Draft:
         return referee.faults(claim) + broken + list(self._estrangements(claim))
 
     def has_rival(self, claim: int) -> bool:
-        """Tell whether a rule sets a claim against a held one of its event, and sources do not state the two together."""
+        """Tell whether a rule sets a claim against a held one of its event, which sources do not state with it."""
         reading = self.referee.reading
         held = self._arguments(reading.ends[claim][0])
         return any(self.referee.clashes(claim, other) and not reading.together(claim, other) for other in held)

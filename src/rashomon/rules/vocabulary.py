@@ -1,7 +1,7 @@
 """Types and roles of any ontology, reduced to one form in which they can be compared."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
 from rapidfuzz.distance import OSA
@@ -37,8 +37,11 @@ class Vocabulary:
     ) -> None:
         self._types = {_parts(other): _parts(ours) for other, ours in types.items()}
         # Each label is met thousands of times, and there are few of them.
-        self.path, self.role, self.fit, self.agree = map(cache, (self._path, self._role, self._fit, self._agree))
-        self.matches = cache(self._matches)
+        self.path: Callable[[str], Path] = cache(self._path)
+        self.role: Callable[[str], str] = cache(self._role)
+        self.fit: Callable[[str, str], float] = cache(self._fit)
+        self.matches: Callable[[str, str], float] = cache(self._matches)
+        self.agree: Callable[[str, str], bool] = cache(self._agree)
         self._roles = {}
         for predicate, ours in roles.items():
             label, role = split_predicate(predicate)

@@ -20,6 +20,7 @@ Move = tuple[Path, Path]
 
 def publish(out: Path, files: Iterable[tuple[str, bytes]], ledger: str = LEDGER) -> None:
     """Make `files` (paths within `out`, and contents) take the place of those of the last run with that ledger."""
+    out = out.expanduser()
     try:
         earlier = _earlier_files(out / ledger)
         made: list[Path] = []

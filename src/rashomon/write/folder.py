@@ -7,12 +7,11 @@ from pathlib import Path
 from anyascii import anyascii
 
 from rashomon.errors import InputError, LimitError
-from rashomon.result import RUN_NAME, Result
+from rashomon.result import MAX_HYPOTHESES, RUN_NAME, Result
 from rashomon.write import aif, json, table
 from rashomon.write.files import publish
 from rashomon.write.vocabulary import Vocabulary
 
-MAX_HYPOTHESES = 999  # NIST's names have three digits
 MAX_RUN_NAME = 110
 MAX_ID = 60  # two ids and a run name fit into the 255 bytes of a file name
 
@@ -24,11 +23,13 @@ def save(
     profile: str | None = None,
     run_name: str = RUN_NAME,
     documents: str | Path | None = None,
+    several: bool = False,
 ) -> list[str]:
     """Write the results into `out`, whole or not at all, in place of what an earlier run wrote there.
 
     `profile` is the year of the AIF, by default the input's. `run_name` is "TA1.TA2.TA3", or the last part alone.
-    `documents` is a folder of texts for the report to quote. Returns notes on what the AIF files could not hold.
+    `documents` is a folder of texts for the report to quote. `several` gives even a lone result the subfolder that it
+    would have among others. Returns notes on what the AIF files could not hold.
     """
     if not results:  # which would otherwise only remove the last run
         raise InputError(f"There is no result to save, so {out} is left as it is. Pass at least one.")
@@ -39,7 +40,7 @@ def save(
     def files() -> Iterator[tuple[str, bytes]]:
         for name, result in zip(safe_names([result.need.id for result in ordered]), ordered, strict=True):
             yield from _aif_files(result, Vocabulary(result, profile), run, name, notes)
-            yield from _companions(result, f"{name}/" if len(ordered) > 1 else "", documents)
+            yield from _companions(result, f"{name}/" if several or len(ordered) > 1 else "", documents)
 
     publish(Path(out), files())
     return list(dict.fromkeys(notes))

@@ -14,9 +14,7 @@ def summarise(result: Result, colour: bool = False) -> str:
     width = min(shutil.get_terminal_size().columns, 100)
 
     def paragraph(text: str, indent: str = "", bold: bool = False) -> str:
-        # Names come from the input, and must not reach the terminal as control codes.
-        safe = "".join(letter if letter.isprintable() else " " for letter in text)
-        wrapped = textwrap.fill(safe, width, initial_indent=indent, subsequent_indent=indent or "   ")
+        wrapped = textwrap.fill(printable(text), width, initial_indent=indent, subsequent_indent=indent or "   ")
         return f"\x1b[1m{wrapped}\x1b[0m" if bold and colour else wrapped
 
     lines = [paragraph(prose.question(result), bold=True), ""]
@@ -29,6 +27,11 @@ def summarise(result: Result, colour: bool = False) -> str:
         lines += [*(paragraph(detail, "   ") for detail in details if detail), ""]
     notes = ("Support measures how much of the reporting backs an account, not whether it is true.", *result.notes)
     return "\n".join([*lines, *map(paragraph, notes)])
+
+
+def printable(text: str) -> str:
+    """Return text from the input, less the control characters that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _backing(hypothesis: Hypothesis) -> str:

@@ -1,7 +1,6 @@
 """From weighed claims to a consistent hypothesis that answers the need."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -24,20 +23,26 @@ BLEND = 0.1
 
 def compose(
     account: Account, reports: Reports, given: list[int], frame: Frame
-) -> Iterator[tuple[Draft, dict[int, float]]]:
-    """Yield the story as a hypothesis, and once more for each of its answers that a hard rule sets against another.
+) -> list[tuple[Draft, dict[int, float], float]]:
+    """Return the story as a hypothesis, and once more for each of its answers that a hard rule sets against another.
+
+    With each come its claims' probabilities and its share of the story's support.
 
     The claims that tie the event to the entry points are `given` by the question, unless the story disputes them.
     """
     view, told = account.view, account.claims[:, account.story]
     given = [c for c in given if told[c] > 0.5 or all(account.probability[o] < HELD for o in _fellows(view.reading, c))]
     draft, probability = _grow(account, reports, given)
-    yield draft, probability
+    versions, weights = [(draft, probability)], [1.0]
     for claim in draft.barred:
         held = filter(draft.__contains__, _fellows(view.reading, claim))
-        opposed = any(rule.hard for other in held for rule in view.referee.clashes(claim, other))
-        if opposed and claim not in view.vetoed and any(view.matcher.fit(edge, claim) for edge in frame.edges):
-            yield _grow(account, reports, [*given, claim])
+        opposed = [other for other in held if any(rule.hard for rule in view.referee.clashes(claim, other))]
+        if opposed and any(view.matcher.fit(edge, claim) for edge in frame.edges):
+            version = _grow(account, reports, [*given, claim])
+            if claim in version[0]:
+                versions.append(version)
+                weights.append(min(1.0, told[claim] / max(told[opposed].max(), 1e-9)))
+    return [(*version, weight / sum(weights)) for version, weight in zip(versions, weights, strict=True)]
 
 
 def _grow(account: Account, reports: Reports, first: list[int]) -> tuple[Draft, dict[int, float]]:
@@ -48,8 +53,11 @@ def _grow(account: Account, reports: Reports, first: list[int]) -> tuple[Draft, 
         chance = float(account.probability[claim])
         if chance < HELD or claim in draft:
             continue
-        chance *= _compatibility(account, reports, draft, claim)
-        if chance < HELD:
+        soft = [rule for rule in draft.objections(claim) if not rule.hard and rule.kind != "single"]
+        chance = sigmoid(math.log(chance / max(1 - chance, 1e-6)) - sum(rule.penalty for rule in soft))
+        if soft and chance < HELD:
+            draft.barred[claim] = soft[0].name
+        elif (chance := chance * _compatibility(account, reports, draft, claim)) < HELD:
             draft.barred[claim] = "told as a rival of a better supported filler"
         elif draft.admit(claim):
             probability[claim] = chance
@@ -71,7 +79,9 @@ def _compatibility(account: Account, reports: Reports, draft: Draft, claim: int)
     reading, lowest = account.view.reading, 1.0
     subject = reading.ends[claim][0]
     for other in filter(draft.__contains__, _fellows(reading, claim)):
-        penalty = sum(rule.penalty for rule in draft.referee.clashes(claim, other) if not rule.hard)
+        penalty = sum(rule.penalty for rule in draft.referee.clashes(claim, other) if rule.kind == "single")
+        if penalty == math.inf:  # it is for the draft to refuse it, and to name the rule
+            continue
         # Where one filler is the rule, only one mention of the event can say "both": a report may relay each in turn.
         units = reading.area.tellings if penalty else reports.of
         first, second = (

@@ -86,7 +86,8 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
     noise = _noise(claim, slot, row)
     items = Items(
         kinds.T,
-        *rates.T,
+        rates[:, 0],
+        rates[:, 1],
         weights * SHARP / (1 + BLUR * noise),
         STRAY + STRAY_BY_NOISE * noise,
         2 * trials.sum(axis=0).max(),

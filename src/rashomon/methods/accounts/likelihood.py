@@ -52,7 +52,7 @@ class Items:
         return top + np.log(spreads * np.exp(held[:, :, None] - top) + (1 - spreads) * np.exp(lacked[:, :, None] - top))
 
     def common(self, told: Floats, trials: Floats) -> Floats:
-        """Return `terms` for the last kind, which no division changes, from the counts of all stories: (2, 1, items)."""
+        """Return the summed `terms` of the last kind, which no division changes: (2, 1, items)."""
         return self._if_held_or_not(np.stack([told.sum(axis=0), 0 * told[0]]), trials.sum(axis=0))[0][:, None]
 
     def _by_kind(self, summed: Floats, common: Floats) -> Floats:

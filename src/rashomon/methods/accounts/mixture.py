@@ -33,8 +33,8 @@ SMALL = 6
 """A story of this many reports cannot predict them well, so it is given up only beside larger ones."""
 WORTH = 0.1
 """What a story must add to the log likelihood of each of its reports."""
-LACKING, OWN = 0.3, 0.4
-"""A story lacks an item that it tells at under this share of another's rate, and needs this many of its own a report."""
+LACKING, OWN = 0.3, 0.7
+"""A story lacks an item that it tells at under this share of another's rate. It needs so many of its own a report."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ class Division:
 
     reports: Floats  # (reports, stories)
     statements: Floats  # (statements, stories): what a report relays goes to the story that it comes from
+
+    def regrouped(self, into: Floats) -> "Division":
+        """Return the division into new stories, given as a matrix with a row for each old one."""
+        return Division(self.reports @ into, self.statements @ into)
 
 
 def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
@@ -184,7 +188,7 @@ class _Search:
         own = np.einsum("pi,pwi->pw", firm, lacked) / np.maximum(voices, 1)[:, None]
         own[np.eye(len(own), dtype=bool) | (voices[None] < 0.4 * voices[:, None])] = np.inf
         part, whole = np.unravel_index(own.argmin(), own.shape)
-        return (int(part), int(whole)) if own[part, whole] < OWN * min(1, voices[whole] / 10) else None
+        return (int(part), int(whole)) if own[part, whole] < OWN * min(1.0, float(voices[whole]) / 10) else None
 
     def _evidence(self, story: Ints) -> float:
         """Return the log likelihood of the reports, each predicted from the others as a mixture of the stories."""

@@ -16,7 +16,7 @@ OWN = 0.25
 """The least share of a statement in a story for it to be the story's own."""
 ONE_STORY = 1.0
 """The log odds that two groups are one thing rise by this when one story tells both."""
-PRIVATE = 0.4
+PRIVATE = 0.3
 """How much of one rival's holding an item is no sign that other stories hold it too."""
 ATTACHED, AT_ENTRY, ADRIFT = 0.3, -1.5, -3.0
 """Log odds of an event, by where it touches the rest of its story."""

@@ -102,8 +102,8 @@ class Tangle:
     def _opinion(self, held: Bools, seed: Bools) -> Floats:
         """Return the network's log odds for each knot: a mean over its claims that touch the story."""
         asked = [network.probabilities(np.flatnonzero(held), np.flatnonzero(seed)) for network in self._networks]
-        chances = np.clip(asked, 1 - SUREST, SUREST)
-        return _means(self._knot, NETWORK @ np.log(chances / (1 - chances)), ~np.isnan(chances[0]))
+        chances: Floats = np.clip(asked, 1 - SUREST, SUREST)
+        return _means(self._knot, NETWORK @ np.log(chances / (1 - chances)), ~np.isnan(chances.sum(axis=0)))
 
     def _deal(self, opinions: Floats) -> Floats:
         """Return each story's chance of each claim, were its piece joined to the stories at the hubs alone."""

@@ -95,7 +95,7 @@ def _anchors(task: Task, seed: Seed) -> dict[str, int]:
 
 
 def _answers(task: Task, events: list[int]) -> dict[int, str]:
-    found = {}
+    found: dict[int, str] = {}
     for seed in (seed for seed in task.view.seeds if set(events) & set(seed.bindings.values())):
         fixed = {edge.subject for edge in seed.frame.edges} | task.area.entries.keys()
         found |= {seed.filled[e.id]: e.id for e in seed.frame.edges if e.id in seed.filled and e.object not in fixed}

@@ -29,7 +29,8 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
     sides = _sides(view, rivals[:MOST_RIVALS])
     task.notes.append(NOTE)
     if len(sides) < 2:
-        return list(_propose(view, dict.fromkeys([*topic.seed.claims, *near], 1.0), len(near)))
+        whole = _undisputed(reading, topic, near, entries)
+        return list(_propose(view, whole, len(whole)))
 
     from rashomon.methods.accounts.tangle import Tangle
 
@@ -51,6 +52,17 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
         held = {int(claims[at]): float(chance[at]) for at in np.argsort(-chance, kind="stable") if chance[at] >= HELD}
         proposals += _propose(view, dict.fromkeys([*given, *sides[story]], 1.0) | held, substance[story])
     return proposals
+
+
+def _undisputed(reading: Reading, topic: Topic, near: list[int], entries: set[int]) -> dict[int, float]:
+    """Return all that the one source tells, and at even odds the events that other sources add about its cast."""
+    sources = reading.area.sources
+    own = [c for c in near if any(sources[s] == sources[topic.statements[0]] for s in reading.statements[c])]
+    cast = {group for claim in own for group in reading.ends[claim]} - entries
+    events = {reading.ends[claim][0] for claim in near[:MOST_CLAIMS] if cast.intersection(reading.ends[claim])}
+    added = [claim for claim in near if reading.ends[claim][0] in events]
+    sure = dict.fromkeys([*topic.seed.claims, *own], 1.0)
+    return sure | {claim: 0.5 for claim in added if claim not in sure}
 
 
 def _allowed(view: View, sides: list[list[int]]) -> list[int]:

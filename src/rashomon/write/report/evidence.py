@@ -81,7 +81,8 @@ class Entry:
     @property
     def voices(self) -> int:
         """Reports of one speaker, or from one outlet, are one voice."""
-        return len({each.speaker or each.outlet or each.source for each in self.statements})
+        speakers = {each.speaker or each.source for each in self.statements}
+        return min(len(speakers), len({each.outlet or each.source for each in self.statements}))
 
     @property
     def aliases(self) -> str:

@@ -1,0 +1,89 @@
+"""What a story offers as an answer to the need: its proposals, their support, and whether it repeats another."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from rashomon.focus.reading import commonest
+from rashomon.focus.seeds import Seed
+from rashomon.methods.accounts.compose import answers, compose
+from rashomon.methods.accounts.mixture import Division
+from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.stories import OWN, Account
+from rashomon.methods.accounts.topic import Topic, ties
+from rashomon.methods.task import Proposal, Task
+from rashomon.rules.referee import Draft
+
+DENIAL = 0.5
+"""What a voice that denies a story's answer takes from its support, beside one that tells it."""
+REPEAT = 0.7
+"""Two stories with the same answers are one if this share of the smaller's claims, common ground aside, is in both."""
+
+
+def proposals_of(
+    task: Task, reports: Reports, topic: Topic, division: Division, account: Account
+) -> Iterator[Proposal]:
+    """Yield a story's hypotheses. There is one, unless it holds answers that exclude each other."""
+    base, shares = task.view.reading, division.reports[:, account.story]
+    tellers = reports.of[topic.statements]  # a report that relays a rival's answer shares its voice with that rival
+    voices = float((topic.relevance[tellers] / np.bincount(tellers)[tellers]) @ account.shares[topic.statements])
+    # A source with several speakers tells the story as far as any of them does.
+    sources = {reports.sources[r]: float(shares[r]) for r in np.argsort(shares, kind="stable") if shares[r] >= OWN}
+    asked = [base.statements[c][0] for c in ties(task, topic.seed) if base.ends[c][0] == topic.events[0]]
+    given = account.view.reading.claim_of[asked]
+    for draft, probability, share in compose(account, reports, given[given >= 0].tolist(), topic.seed.frame):
+        if seed := next(iter(answers(account.view, draft)), None) or _without_entry(task, topic, account, draft):
+            denials = max((_denials(account, reports, claim) for claim in seed.claims), default=0.0)
+            score = {"voices on the event": voices, "voices": account.voices[account.story], "denials": denials}
+            support = share * voices**2 / max(voices + DENIAL * denials, 1e-9)
+            yield Proposal(draft, seed, support, probability, score, sources)
+
+
+def _without_entry(task: Task, topic: Topic, account: Account, draft: Draft) -> Seed | None:
+    """A story that puts someone else in the place of an entry point is still a rival account of the event."""
+    event = int(account.view.reading.group_of[task.view.reading.members[topic.events[0]][0]])
+    variables = [variable for variable, group in topic.seed.bindings.items() if group == topic.events[0]]
+    return Seed(topic.seed.frame, dict.fromkeys(variables, event)) if event in draft.at else None
+
+
+def misses(task: Task, proposal: Proposal) -> int:
+    """Count where a story is not what was asked for. It ranks below those that are, whatever its support."""
+    reading, seed, entries = proposal.draft.referee.reading, proposal.seed, task.area.entries.keys()
+    typed = [edge for edge in seed.frame.edges if edge.object_type and edge.id in seed.filled]
+    fits = [task.book.vocabulary.fit(e.object_type or "", reading.types[seed.bindings[e.object]]) for e in typed]
+    silent = all(edge.object in entries for edge in seed.frame.edges if edge.id in seed.filled)
+    tellers = ({task.area.sources[s] for s in task.view.reading.statements[claim]} for claim in task.view.accepted)
+    overruled = sum(sources.isdisjoint(proposal.sources) for sources in tellers)
+    return fits.count(0) + len(entries - seed.bindings.keys()) + silent + overruled
+
+
+def _denials(account: Account, reports: Reports, claim: int) -> float:
+    reading = account.view.reading
+    return float(reports.loudest(reports.weight * reading.area.denied, reading.statements[claim]).sum())
+
+
+def repeats(task: Task, told: list[list[Proposal]]) -> list[int]:
+    """Return, for each story, the better supported one that it repeats, or itself."""
+    best = {story: versions[0] for story, versions in enumerate(told) if versions}
+    held = {story: _in_base(task, proposal, proposal.draft.claims) for story, proposal in best.items()}
+    holders = Counter(claim for claims in held.values() for claim in claims)
+    common = {claim for claim, stories in holders.items() if stories == len(held) > 2}
+
+    def is_one(first: int, second: int) -> bool:
+        smaller, larger = sorted((first, second), key=lambda story: len(held[story]))
+        own, agrees = held[smaller] - common, _in_base(task, best[smaller], best[smaller].seed.claims) <= held[larger]
+        return agrees and len(own & held[larger]) >= (REPEAT if len(held) > 2 else 0.9) * len(own)
+
+    original, kept = list(range(len(told))), list[int]()
+    for story in sorted(best, key=lambda story: -best[story].support):
+        hosts = [other for other in kept if is_one(story, other)]
+        original[story] = max(hosts, key=lambda other: len(held[story] & held[other]), default=story)
+        kept += [] if hosts else [story]
+    return original
+
+
+def _in_base(task: Task, proposal: Proposal, claims: list[int]) -> set[int]:
+    """Name claims as the likeliest reading does, which all stories share."""
+    stated = proposal.draft.referee.reading.statements
+    return {commonest(task.view.reading.claim_of[stated[claim]].tolist())[0] for claim in claims}
