@@ -69,7 +69,7 @@ def test_the_walk_reaches_what_the_definition_of_hops_says(tmp_path_factory, edg
     start = min(edges)[1]
     ids = pl.Series([id for id in number if number[id] == start], dtype=pl.UInt64)
     for half_hops in (1, 2, 3, 6):
-        found, cut = hops.walk(graph, ids, half_hops / 2, lambda predicate: True, [])
+        found, cut, _ = hops.walk(graph, ids, half_hops / 2, lambda predicate: True, [])
         pairs = sorted(
             (number[subject], number[filler]) for subject, filler in found.select("subject", "object").rows()
         )

@@ -57,11 +57,12 @@ class RuleBook:
         return allowed is None or any(self.vocabulary.fit(wanted, filler) for wanted in allowed)
 
     def _range_of(self, predicate: str) -> tuple[str, ...] | None:
-        """Return the range of the role as the nearest type has it; nothing if the type is known but lacks the role."""
+        """Return the range of the role as the nearest type has it; nothing if both are known but do not go together."""
         path, words = self.vocabulary.path(split_predicate(predicate)[0]), self.vocabulary
         if known := [key for key in self.ranges if words.matches(key, predicate) == 1]:
             return self.ranges[max(known, key=len)]
-        return () if any(words.path(split_predicate(key)[0]) == path for key in self.ranges) else None
+        types, roles = {words.path(split_predicate(key)[0]) for key in self.ranges}, set(map(words.role, self.ranges))
+        return () if path in types and words.role(predicate) in roles else None
 
 
 def load_rules(path: str | Path | None = None, ranges: Mapping[str, tuple[str, ...]] | None = None) -> RuleBook:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rashomon.methods.accounts.counts import count
 from rashomon.methods.accounts.mixture import Division, divide
-from rashomon.methods.accounts.ranking import misses, proposals_of, repeats
+from rashomon.methods.accounts.ranking import distinct, misses, proposals_of, repeats
 from rashomon.methods.accounts.reports import Reports, read_reports
 from rashomon.methods.accounts.stories import weigh
 from rashomon.methods.accounts.topic import Topic, find_topics
@@ -23,6 +23,7 @@ def propose(task: Task) -> list[Proposal]:
     reports = read_reports(task.view.reading)
     (main, *others), ignored = find_topics(task, reports)
     proposals = untangle(task, main) if len(main.tellers) == 1 else _stories(task, reports, main)
+    proposals = distinct(task, proposals)
     rivals = len(proposals)
     if rivals == 1:
         task.notes.append("No rival account of the event was found.")
@@ -31,7 +32,8 @@ def propose(task: Task) -> list[Proposal]:
         if len(proposals) >= task.top:
             ignored += 1
         else:
-            proposals += [replace(own, support=min(own.support, ceiling)) for own in _stories(task, reports, topic)]
+            found = (replace(own, support=min(own.support, ceiling)) for own in _stories(task, reports, topic))
+            proposals = distinct(task, [*proposals, *found])
     if 0 < rivals < min(len(proposals), task.top):
         task.notes.append(f"From number {rivals + 1} on, the accounts are of events that the graph keeps apart.")
     if ignored:

@@ -44,7 +44,10 @@ def _without_entry(task: Task, topic: Topic, account: Account, draft: Draft) -> 
     """A story that puts someone else in the place of an entry point is still a rival account of the event."""
     event = int(account.view.reading.group_of[task.view.reading.members[topic.events[0]][0]])
     variables = [variable for variable, group in topic.seed.bindings.items() if group == topic.events[0]]
-    return Seed(topic.seed.frame, dict.fromkeys(variables, event)) if event in draft.at else None
+    asked = [e for e in topic.seed.frame.edges if e.subject in variables and e.object not in task.area.entries]
+    own = [claim for claim in draft.at.get(event, ()) if account.view.reading.ends[claim][0] == event]
+    answering = any(account.view.matcher.fit(edge, claim) for edge in asked for claim in own)
+    return Seed(topic.seed.frame, dict.fromkeys(variables, event)) if answering else None
 
 
 def misses(task: Task, proposal: Proposal) -> int:
@@ -81,6 +84,14 @@ def repeats(task: Task, told: list[list[Proposal]]) -> list[int]:
         original[story] = max(hosts, key=lambda other: len(held[story] & held[other]), default=story)
         kept += [] if hosts else [story]
     return original
+
+
+def distinct(task: Task, proposals: list[Proposal]) -> list[Proposal]:
+    """Of proposals with the same claims, keep the first."""
+    first: dict[frozenset[int], Proposal] = {}
+    for proposal in proposals:
+        first.setdefault(frozenset(_in_base(task, proposal, proposal.draft.claims)), proposal)
+    return list(first.values())
 
 
 def _in_base(task: Task, proposal: Proposal, claims: list[int]) -> set[int]:
