@@ -21,7 +21,7 @@ SHARP, BLUR = 1.3, 4.0
 """The same for the weight of all evidence. Faults of coreference make many items disagree at once."""
 # For each sort of item: the prior of its being junk, private, shared or common; the beta of its rate; its weight.
 EVENT = (0.15, 0.45, 0.2, 0.2), (2.5, 1.5), 0.8
-MEMBER = (0.1, 0.4, 0.2, 0.3), (2.0, 1.5), 0.3  # an entity of several events, whichever of them a report tells
+MEMBER = (0.1, 0.4, 0.2, 0.3), (2.0, 1.5), 0.55  # an entity of several events, whichever of them a report tells
 ANSWER = (0.1, 0.5, 0.2, 0.2), (3.0, 0.6), 1.0  # a claim that the need asks for, or any other of the topic's events
 CLAIM = (0.15, 0.1, 0.1, 0.65), (3.0, 0.6), 0.6
 

@@ -19,7 +19,7 @@ from rashomon.methods.accounts.topic import Topic
 
 FIRST_GUESS = 24
 """The most stories to begin with."""
-NEW_STORY, PULL = 10.0, 0.6
+NEW_STORY, PULL = 25.0, 0.6
 """The prior on divisions is a Chinese restaurant process in which the large pull less, so that a minority survives."""
 RELAYERS, RELAYED = 0.2, 0.6
 """The share of reports that relay a rival, and how much of it they tell beside what its own reports do."""
@@ -188,7 +188,10 @@ class _Search:
         own = np.einsum("pi,pwi->pw", firm, lacked) / np.maximum(voices, 1)[:, None]
         own[np.eye(len(own), dtype=bool) | (voices[None] < 0.4 * voices[:, None])] = np.inf
         part, whole = np.unravel_index(own.argmin(), own.shape)
-        return (int(part), int(whole)) if own[part, whole] < OWN * min(1.0, float(voices[whole]) / 10) else None
+        # Only a story of several reports can be seen to hold all that another does.
+        return (
+            (int(part), int(whole)) if own[part, whole] < OWN * min(1.0, float(voices[whole]) / SMALL - 0.6) else None
+        )
 
     def _evidence(self, story: Ints) -> float:
         """Return the log likelihood of the reports, each predicted from the others as a mixture of the stories."""
