@@ -120,7 +120,7 @@ class Graph:
             return places
         sizes = places[:, 1] - places[:, 0]
         before = sizes.cumsum() - sizes
-        return places[before - before[starts] < room]
+        return places.compress(before - before[starts] < room, axis=0)
 
 
 def header(table: str) -> bytes:

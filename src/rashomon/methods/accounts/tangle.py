@@ -107,7 +107,7 @@ class Tangle:
 
     def _deal(self, opinions: Floats) -> Floats:
         """Return each story's chance of each claim, were its piece joined to the stories at the hubs alone."""
-        piece, at_hub = self._piece, self._at_hub[self._knot]
+        piece, at_hub = self._piece, self._at_hub.take(self._knot)
         liking = np.exp([_means(piece, opinion, at_hub) for opinion in opinions])
         size = np.bincount(piece)
         common = COMMON * np.minimum(1, SMALL / size) * (np.bincount(piece, self._contested) == 0)
