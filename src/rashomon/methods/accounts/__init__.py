@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from rashomon.methods.accounts.counts import count
 from rashomon.methods.accounts.mixture import Division, divide
-from rashomon.methods.accounts.ranking import distinct, misses, proposals_of, repeats
+from rashomon.methods.accounts.ranking import distinct, proposals_of, repeats, standing
 from rashomon.methods.accounts.reports import Reports, read_reports
 from rashomon.methods.accounts.stories import weigh
 from rashomon.methods.accounts.topic import Topic, find_topics
@@ -16,6 +17,8 @@ from rashomon.methods.task import Proposal, Task
 
 FAINT = 0.04
 """Below this share of the support, a story must stand out from the graph's stray claims."""
+SURELY, APART = 0.85, 0.1
+"""Or, if it leaves out the event itself, have this share of the voices that are this surely on the topic."""
 
 
 def propose(task: Task) -> list[Proposal]:
@@ -51,8 +54,7 @@ def _stories(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
     original = repeats(task, told)
     if len(set(original)) < len(told):
         told = tell(division.regrouped(np.eye(len(told))[original][:, np.unique(original)]))
-    proposals = [proposal for versions in told for proposal in versions]
-    return sorted(proposals, key=lambda proposal: (misses(task, proposal), -proposal.support))
+    return sorted((proposal for versions in told for proposal in versions), key=partial(standing, task))
 
 
 def _audible(task: Task, reports: Reports, topic: Topic, division: Division) -> Division:
@@ -60,6 +62,8 @@ def _audible(task: Task, reports: Reports, topic: Topic, division: Division) -> 
     stray = (np.bincount(task.view.reading.claim_of[topic.statements]) == 1).sum()
     support = topic.relevance @ division.reports
     kept = support >= min(FAINT * support.sum(), math.sqrt(stray), support.max())
+    voices = reports.loudest(reports.weight, np.flatnonzero(~task.area.denied)) * (topic.reports > SURELY)
+    kept |= voices @ division.reports >= APART * voices.sum()
     if lost := int((division.reports[:, ~kept].sum(axis=1) > 0.5).sum()):
         task.notes.append(f"Reports that fit no account, and are too few to tell from errors, were left aside: {lost}.")
     return division.regrouped(np.eye(len(kept))[:, kept])

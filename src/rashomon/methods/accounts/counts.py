@@ -8,22 +8,28 @@ from rashomon.focus.neighbourhood import numbered
 from rashomon.focus.reading import Floats, Ints
 from rashomon.methods.accounts.likelihood import Items
 from rashomon.methods.accounts.reports import Reports
-from rashomon.methods.accounts.topic import Topic
+from rashomon.methods.accounts.topic import Topic, ties
 from rashomon.methods.task import View
 
 MOST_ITEMS = 300
 """Of each sort. The rest are told too seldom to say who agrees with whom."""
 FEW = 30
-"""Up to this many reports, every silence counts in full, and so does an item that one report alone tells."""
-STRAY, STRAY_BY_NOISE = 0.01, 0.1
+"""Up to this many reports, an item counts although one report alone tells it."""
+STRAY, STRAY_BY_NOISE = 0.005, 0.035
 """The rate at which reports tell an item that their story lacks: in a faultless graph, and its rise with `_noise`."""
-SHARP, BLUR = 1.3, 4.0
-"""The same for the weight of all evidence. Faults of coreference make many items disagree at once."""
+BLUR = 4.0
+"""The fall of the weight of all evidence with `_noise`. Faults of coreference make many items disagree at once."""
+ENOUGH = 200
+"""However many reports there are, they count as at most so many, or every habit of telling would become a story."""
 # For each sort of item: the prior of its being junk, private, shared or common; the beta of its rate; its weight.
-EVENT = (0.15, 0.45, 0.2, 0.2), (2.5, 1.5), 0.8
-MEMBER = (0.1, 0.4, 0.2, 0.3), (2.0, 1.5), 0.55  # an entity of several events, whichever of them a report tells
-ANSWER = (0.1, 0.5, 0.2, 0.2), (3.0, 0.6), 1.0  # a claim that the need asks for, or any other of the topic's events
-CLAIM = (0.15, 0.1, 0.1, 0.65), (3.0, 0.6), 0.6
+EVENT = (0.1, 0.58, 0.1, 0.22), (2.0, 1.0), 1.8
+MEMBER = (0.1, 0.26, 0.2, 0.44), (2.0, 1.0), 0.45  # an entity of several events, whichever of them a report tells
+CLAIM = (0.15, 0.15, 0.15, 0.55), (4.0, 0.6), 0.9
+ANSWER = (0.05, 0.33, 0.2, 0.42), (5.0, 0.6), 0.9  # a claim that the need asks for, or another of the topic's events
+GIVEN = (0.01, 0.01, 0.13, 0.85), (2.5, 0.5), 0.65  # what the question takes for granted and the reports were chosen by
+DISPUTED = 2.6
+"""A claim weighs so much more if it is an answer in a role for one filler, or if its rivals are never told with it."""
+EXCL = 2.5
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,14 @@ class Counts:
     voice: Floats  # per row
     told: Floats  # (rows, items)
     trials: Floats  # for a claim, whether the report fills its role; otherwise by the report's length
-    chances: Floats  # like `trials`, but discounting events that the report never comes near
     disputes: list[Ints]  # for each role of the answer that should have one filler, the items that fill it
     statements: Ints  # those that were counted
     cells: tuple[Ints, Ints]  # for each of them, its row and its most specific item, or -1
+
+    def directions(self, told: Floats) -> Floats:
+        """Return rows of counts as vectors of length 1, in which rare items weigh more."""
+        vectors = told * np.log(2 * len(self.voice) / (self.told > 0).sum(axis=0)) * self.items.weight
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
 
 def count(view: View, reports: Reports, topic: Topic) -> Counts:
@@ -71,33 +81,35 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
     filled, voice = table(slot[claim], slot[claims]), reports.loudest(reports.weight, said)[rows]
     lengths = (told[:, : len(events)] > 0).sum(axis=1) + 1
     exposure = (voice * np.clip(lengths / lengths.mean(), 0.3, 1.3))[:, None]
+    trials = np.maximum(told, np.hstack([exposure.repeat(len(events) + len(cast), axis=1), filled]))
 
-    # A report tells a connected part of its story, so its silence on an event says little unless it comes near.
-    touches = np.zeros((len(events) + 1, groups), dtype=np.float32)
-    np.add.at(touches, (_place(subject, events), filler), 1)
-    usual = touches[:-1] >= 0.25 * (told[:, : len(events)] > 0).sum(axis=0)[:, None]
-    met = np.flatnonzero(usual.any(axis=0))
-    near = (table(filler, met) + table(subject, met)) @ usual[:, met].T > 0
-    reach = np.where(np.hstack([near, np.zeros((len(rows), len(cast)), dtype=bool)]), 1, min(1.0, FEW / len(rows)))
-    trials, chances = (np.maximum(told, np.hstack([exposure * share, filled])) for share in (reach**0, reach))
-
-    sorts = [EVENT] * len(events) + [MEMBER] * len(cast) + [ANSWER if c else CLAIM for c in np.isin(claims, asked)]
+    given = ties(view, topic.seed)
+    sorts = [GIVEN if event in topic.events else EVENT for event in events] + [MEMBER] * len(cast)
+    sorts += [GIVEN if c in given else ANSWER if answers else CLAIM for c, answers in zip(claims, np.isin(claims, asked), strict=True)]
     kinds, rates, weights = (np.array(column) for column in zip(*sorts, strict=True))
+    single = tuple(role for rule in view.referee.of_kind("single") for role in rule.roles)
+    contested = {slot[c] for c in np.intersect1d(claims, asked).tolist() if view.referee.is_among(c, single)}
+    roles = {role: np.flatnonzero(slot[claims] == role) + len(events) + len(cast) for role in set(slot[claims])}
+    disputes = [roles[role] for role in sorted(contested)]
+    exclusive = [items for items in roles.values() if _are_rivals(told[:, items])]
+    weights[[item for items in (*disputes, *exclusive) for item in items]] *= DISPUTED
     noise = _noise(claim, slot, row)
     items = Items(
         kinds.T,
         rates[:, 0],
         rates[:, 1],
-        weights * SHARP / (1 + BLUR * noise),
+        weights / (1 + BLUR * noise) / (1 + voice.sum() / ENOUGH),
         STRAY + STRAY_BY_NOISE * noise,
         2 * trials.sum(axis=0).max(),
     )
     column = _place(claim, claims)
     column = np.where(column < 0, _place(subject, events), column + len(events) + len(cast))
-    single = tuple(role for rule in view.referee.of_kind("single") for role in rule.roles)
-    contested = {slot[c] for c in np.intersect1d(claims, asked).tolist() if view.referee.is_among(c, single)}
-    disputes = [np.flatnonzero(slot[claims] == role) + len(events) + len(cast) for role in sorted(contested)]
-    return Counts(items, rows, voice, told, trials, chances, disputes, said, (row, column))
+    return Counts(items, rows, voice, told, trials, disputes, said, (row, column))
+
+
+def _are_rivals(told: Floats) -> bool:
+    """Tell whether a role has two well-attested fillers, and no report gives it more than one."""
+    return bool((told.sum(axis=0) >= EXCL).sum() > 1 and (told > 0).sum(axis=1).max() == 1)
 
 
 def _noise(claim: Ints, slot: Ints, row: Ints) -> float:

@@ -1,7 +1,7 @@
 """How likely the reports are under a given division into stories.
 
 An *item* is an event, or a claim given that its role is filled. It is junk, or private to few stories, or shared by
-some, or common to all. A story that holds it has its reports tell it at a rate of its own; any other story's reports
+most, or common to all. A story that holds it has its reports tell it at a rate of its own; any other story's reports
 tell it rarely. Rates and holdings are summed out, so a story pays for itself only if its reports agree.
 """
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from rashomon.focus.reading import Floats
 
-SPREADS = np.array([1e-9, 0.12, 0.55, 0.98])
+SPREADS = np.array([1e-9, 0.08, 0.7, 0.98])
 """The share of stories that hold an item of each kind. The last kind is told at one rate by all of them."""
 STEPS = 20
 """Counts are rounded to this fraction of a voice, for a table of log-gamma."""

@@ -17,8 +17,14 @@ from rashomon.rules.referee import Draft
 
 DENIAL = 0.5
 """What a voice that denies a story's answer takes from its support, beside one that tells it."""
+ASIDE = 0.25
+"""What a voice counts for, at least, if it tells the story without the event that was asked about."""
+MISSED = 0.5
+"""A story ranks as if its support fell to this share for each entry point that it lacks, or answer of another type."""
 REPEAT = 0.7
 """Two stories with the same answers are one if this share of the smaller's claims, common ground aside, is in both."""
+DETAIL = 2
+"""Or if the smaller adds no more claims than this, and contradicts none."""
 
 
 def proposals_of(
@@ -30,13 +36,14 @@ def proposals_of(
     voices = float((topic.relevance[tellers] / np.bincount(tellers)[tellers]) @ account.shares[topic.statements])
     # A source with several speakers tells the story as far as any of them does.
     sources = {reports.sources[r]: float(shares[r]) for r in np.argsort(shares, kind="stable") if shares[r] >= OWN}
-    asked = [base.statements[c][0] for c in ties(task, topic.seed) if base.ends[c][0] == topic.events[0]]
+    asked = [base.statements[c][0] for c in ties(task.view, topic.seed) if base.ends[c][0] == topic.events[0]]
     given = account.view.reading.claim_of[asked]
     for draft, probability, share in compose(account, reports, given[given >= 0].tolist(), topic.seed.frame):
         if seed := next(iter(answers(account.view, draft)), None) or _without_entry(task, topic, account, draft):
             denials = max((_denials(account, reports, claim) for claim in seed.claims), default=0.0)
             score = {"voices on the event": voices, "voices": account.voices[account.story], "denials": denials}
-            support = share * voices**2 / max(voices + DENIAL * denials, 1e-9)
+            weight = max(voices, ASIDE * account.voices[account.story])
+            support = share * weight**2 / max(weight + DENIAL * denials, 1e-9)
             yield Proposal(draft, seed, support, probability, score, sources)
 
 
@@ -50,15 +57,18 @@ def _without_entry(task: Task, topic: Topic, account: Account, draft: Draft) -> 
     return Seed(topic.seed.frame, dict.fromkeys(variables, event)) if answering else None
 
 
-def misses(task: Task, proposal: Proposal) -> int:
-    """Count where a story is not what was asked for. It ranks below those that are, whatever its support."""
+def standing(task: Task, proposal: Proposal) -> tuple[int, bool, float]:
+    """Return the key by which proposals are ranked. It is their support, less where they are not what was asked for.
+
+    A story comes last if it answers nothing, or if none of its sources makes a claim that the analyst accepted.
+    """
     reading, seed, entries = proposal.draft.referee.reading, proposal.seed, task.area.entries.keys()
     typed = [edge for edge in seed.frame.edges if edge.object_type and edge.id in seed.filled]
     fits = [task.book.vocabulary.fit(e.object_type or "", reading.types[seed.bindings[e.object]]) for e in typed]
-    silent = all(edge.object in entries for edge in seed.frame.edges if edge.id in seed.filled)
+    silent = bool(seed.filled) and all(edge.object in entries for edge in seed.frame.edges if edge.id in seed.filled)
     tellers = ({task.area.sources[s] for s in task.view.reading.statements[claim]} for claim in task.view.accepted)
     overruled = sum(sources.isdisjoint(proposal.sources) for sources in tellers)
-    return fits.count(0) + len(entries - seed.bindings.keys()) + silent + overruled
+    return overruled, silent, -proposal.support * MISSED ** (fits.count(0) + len(entries - seed.bindings.keys()))
 
 
 def _denials(account: Account, reports: Reports, claim: int) -> float:
@@ -72,11 +82,14 @@ def repeats(task: Task, told: list[list[Proposal]]) -> list[int]:
     held = {story: _in_base(task, proposal, proposal.draft.claims) for story, proposal in best.items()}
     holders = Counter(claim for claims in held.values() for claim in claims)
     common = {claim for claim, stories in holders.items() if stories == len(held) > 2}
+    slots = list(zip(task.view.reading.subject.tolist(), task.view.reading.role_keys, strict=True))
 
     def is_one(first: int, second: int) -> bool:
         smaller, larger = sorted((first, second), key=lambda story: len(held[story]))
         own, agrees = held[smaller] - common, _in_base(task, best[smaller], best[smaller].seed.claims) <= held[larger]
-        return agrees and len(own & held[larger]) >= (REPEAT if len(held) > 2 else 0.9) * len(own)
+        extra, filled = own - held[larger], {slots[claim] for claim in held[larger] - held[smaller]}
+        detail = len(extra) <= DETAIL and filled.isdisjoint(slots[claim] for claim in extra)
+        return agrees and (detail or len(own) - len(extra) >= (REPEAT if len(held) > 2 else 0.9) * len(own))
 
     original, kept = list(range(len(told))), list[int]()
     for story in sorted(best, key=lambda story: -best[story].support):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rashomon.focus.reading import Floats, Ints
 from rashomon.focus.seeds import Seed
 from rashomon.methods.accounts.reports import Reports, once_each
-from rashomon.methods.task import Task
+from rashomon.methods.task import Task, View
 
 CLOSE = 0.6
 """Another event is a topic too if it is tied to the entry points this much as firmly as the first."""
@@ -51,7 +51,7 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
         for variable, event in _anchors(task, seed).items():
             best.setdefault(event, seed)
             parts[seed.frame.id, variable].add(event)
-    tied = {event: [c for c in ties(task, seed) if reading.ends[c][0] == event] for event, seed in best.items()}
+    tied = {event: [c for c in ties(task.view, seed) if reading.ends[c][0] == event] for event, seed in best.items()}
 
     def strength_of(event: int) -> float:
         """Only what ties an event to the entry points counts: a stray mention can put any event at any place."""
@@ -82,9 +82,9 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
     return [main, *(topic([event], main) for event in others)], len(ranked) - len(leaders) - len(others)
 
 
-def ties(task: Task, seed: Seed) -> list[int]:
+def ties(view: View, seed: Seed) -> list[int]:
     """Return the claims of a seed that have an entry point for their filler."""
-    edges = (edge for edge in seed.frame.edges if edge.object in task.area.entries)
+    edges = (edge for edge in seed.frame.edges if edge.object in view.reading.area.entries)
     return [seed.filled[edge.id] for edge in edges if edge.id in seed.filled]
 
 
