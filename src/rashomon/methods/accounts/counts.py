@@ -1,5 +1,6 @@
 """The reports on a topic as a table: which items each tells, and which it had the occasion to tell."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +30,8 @@ ANSWER = (0.05, 0.33, 0.2, 0.42), (5.0, 0.6), 0.9  # a claim that the need asks 
 GIVEN = (0.01, 0.01, 0.13, 0.85), (2.5, 0.5), 0.65  # what the question takes for granted and the reports were chosen by
 DISPUTED = 2.6
 """A claim weighs so much more if it is an answer in a role for one filler, or if its rivals are never told with it."""
-EXCL = 2.5
+ATTESTED = 2.5
+"""In voices."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Counts:
     told: Floats  # (rows, items)
     trials: Floats  # for a claim, whether the report fills its role; otherwise by the report's length
     disputes: list[Ints]  # for each role of the answer that should have one filler, the items that fill it
+    together: Callable[[int, int], bool]  # whether two such items are, as a habit, stated in one breath
     statements: Ints  # those that were counted
     cells: tuple[Ints, Ints]  # for each of them, its row and its most specific item, or -1
 
@@ -104,12 +107,16 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
     )
     column = _place(claim, claims)
     column = np.where(column < 0, _place(subject, events), column + len(events) + len(cast))
-    return Counts(items, rows, voice, told, trials, disputes, said, (row, column))
+
+    def together(*pair: int) -> bool:
+        return reading.together(*claims[np.array(pair) - len(events) - len(cast)])
+
+    return Counts(items, rows, voice, told, trials, disputes, together, said, (row, column))
 
 
 def _are_rivals(told: Floats) -> bool:
     """Tell whether a role has two well-attested fillers, and no report gives it more than one."""
-    return bool((told.sum(axis=0) >= EXCL).sum() > 1 and (told > 0).sum(axis=1).max() == 1)
+    return bool((told.sum(axis=0) >= ATTESTED).sum() > 1 and (told > 0).sum(axis=1).max() == 1)
 
 
 def _noise(claim: Ints, slot: Ints, row: Ints) -> float:

@@ -119,7 +119,7 @@ def _split(counts: Counts, story: Ints) -> tuple[Ints, NDArray[np.bool_]]:
             enough = max(RIVAL_VOICES, RIVAL_SHARE * told.max(axis=1).sum())
             for other in others:
                 leaving = (told[:, other] > 0) & (told[:, leader] == 0) & (story == number)
-                if told[leaving, other].sum() >= max(enough, 0.6 * told[:, other].sum()):
+                if told[leaving, other].sum() >= enough and not counts.together(items[leader], items[other]):
                     story[leaving] = story.max() + 1
                     pinned |= leaving | (told[:, leader] > 0)
     return story, pinned
