@@ -32,7 +32,8 @@ def propose(task: Task) -> list[Proposal]:
         task.notes.append("No rival account of the event was found.")
     for topic in others:
         ceiling = proposals[-1].support if proposals else math.inf
-        if len(proposals) >= task.top:
+        # All that a lone source says has been weighed, and it would only say the same of another event.
+        if len(proposals) >= task.top or len({*main.tellers, *topic.tellers}) == 1:
             ignored += 1
         else:
             found = (replace(own, support=min(own.support, ceiling)) for own in _stories(task, reports, topic))

@@ -60,7 +60,7 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
         return sum(reports.loudest(voice, statements).sum() for statements in ways) * (1 + answered)
 
     strength = {event: strength_of(event) for event in best}
-    ranked = sorted(strength, key=lambda event: -strength[event])
+    ranked = sorted(strength, key=lambda event: (-round(strength[event], 6), -len(reading.at[event])))
     leaders = {next(event for event in ranked if event in events) for events in parts.values()}
 
     def is_near(event: int) -> bool:

@@ -82,7 +82,7 @@ def _rivals(view: View, topic: Topic, arguments: list[int]) -> list[int]:
     """Return the fillers of the role in dispute, the most told first.
 
     Of the roles that take one filler, that is one whose fillers are never told together, then one that the need asks
-    about, then the one whose fillers do most. So two weapons of one attacker are no dispute.
+    about, then the one with many fillers that do much. So two weapons of one attacker are no dispute.
     """
     reading, referee = view.reading, view.referee
     told = {claim: len(reading.at[reading.ends[claim][1]]) for claim in arguments}
@@ -95,7 +95,7 @@ def _rivals(view: View, topic: Topic, arguments: list[int]) -> list[int]:
         return (
             any(_apart(view, *pair) for pair in combinations(claims[:MOST_RIVALS], 2)),
             any(view.matcher.fit(edge, claims[0]) for edge in topic.seed.frame.edges),
-            sum(told[claim] for claim in claims),
+            len(claims) * sum(told[claim] - 1 for claim in claims),
         )
 
     return max(roles.values(), key=standing, default=[])
