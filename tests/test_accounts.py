@@ -1,6 +1,6 @@
 """The default method recovers each rival story whole."""
 
-from statistics import mean
+from statistics import mean, median
 
 import pytest
 from newsroom import (
@@ -120,6 +120,13 @@ def test_stories_that_agree_on_the_attacker_and_differ_on_his_paymaster_are_riva
 
 def test_attackers_that_sources_name_together_are_partners():
     assert attackers(accounts(table(told("a b c", attack([RED, BLUE]))))) == [f"{BLUE} and {RED}"]
+
+
+def test_where_no_answer_prevails_each_named_one_gets_an_account():
+    deeds = [event(f"aftermath {n}", "Life.Injure", Victim=f"Passenger {n}", Place=BRIDGE) for n in range(12)]
+    suspects = [RED, BLUE, GREEN, "Orsk Holdings", "Ilya Dorn"]
+    found = accounts(table(*(told(f"s{n}", attack(who), *deeds) for n, who in enumerate(suspects))))
+    assert sorted(attackers(found)) == sorted(suspects)
 
 
 def test_one_attack_may_have_five_targets():
@@ -264,6 +271,15 @@ def test_simulated_stories_are_recovered(tmp_path, regime, floor):
             evaluate(rashomon.generate(rashomon.open_graph(case.graph), rashomon.read_need(case.need)), case.truth)
         )
     assert mean(score.f1 for score in scores) >= floor
+
+
+def test_one_story_with_many_errors_usually_keeps_most_of_the_support(tmp_path):
+    supports = []
+    for seed in range(201, 206):
+        case = simulate(tmp_path / str(seed), "noisy", seed, stories=1, background=30, compress=False)
+        result = rashomon.generate(rashomon.open_graph(case.graph), rashomon.read_need(case.need))
+        supports.append(result.hypotheses[0].support)
+    assert median(supports) > 0.5
 
 
 def test_mh17_has_an_account_for_each_side(shared):

@@ -48,7 +48,7 @@ class _Profile:
     ids: set[str] = field(default_factory=set)
     sources: set[str] = field(default_factory=set)
     ties: Counter[tuple[str, int]] = field(default_factory=Counter)  # role, and the group at the other end
-    times: list[Time] = field(default_factory=list)
+    times: Counter[Time] = field(default_factory=Counter)
     shuns: set[int] = field(default_factory=set)
     spread: int = 1  # over how many sources, in the input's own clusters
     _usual: dict[float, set[tuple[str, int]]] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class _Profile:
         self.ties.update(other.ties)
         self._usual.clear()
         self.shuns |= other.shuns
-        self.times += other.times
+        self.times.update(other.times)
         self.label = self.label or other.label
 
 
@@ -161,7 +161,7 @@ class Linker:
         if mention in area.links:  # NIL ids name no entry of a reference KB, and mean nothing in another document
             profile.ids.update(target for target, sure in area.links[mention] if sure >= 0.5 and "NIL" not in target)
         if mention in area.times:
-            profile.times += area.times[mention]
+            profile.times.update(dict.fromkeys(area.times[mention], 1))
 
     def _odds(self, small: _Profile, large: _Profile, known: set[int]) -> float:
         if small.shuns & large.shuns or not self.area.vocabulary.agree(small.label, large.label):
@@ -210,6 +210,8 @@ class Linker:
         vocabulary = self.area.vocabulary
         own, usual = small.usual_ties(0.4), large.usual_ties(0.12)
         shared = own & usual
+        times = [(a, b) for a, _ in small.times.most_common(5) for b, _ in large.times.most_common(5)]
+        same_day = any(a.start_after and a.start_after == a.end_before == b.start_after for a, b in times)
         yield sum(SAME_SETTING if role in vocabulary.settings else SAME_ARGUMENT for role, _ in sorted(shared))
         disputed = {role for role, _ in usual} - {role for role, _ in shared}
         if small.kind == "relation":
@@ -217,15 +219,15 @@ class Linker:
             yield SAME_ARGUMENT * (len(shared) > 1)  # a relation is nothing but its two arguments
         elif unjoined and any(other in self._entries and role not in vocabulary.settings for role, other in shared):
             yield IN_QUESTION
+            # An extractor often leaves one document's mentions of its main event apart.
+            yield -TOLD_APART * len(small.sources & large.sources) * same_day
         else:
             differing = {
                 role: small.ties[role, other] for role, other in sorted(own) if role in disputed and other in known
             }
             yield OTHER_ARGUMENT * sum(min(count, 4) for count in differing.values())
-        if small.times and large.times:
-            pairs = [(a, b) for a in small.times[:5] for b in large.times[:5]]
-            yield OTHER_TIME * all(_precedes(a, b) or _precedes(b, a) for a, b in pairs)
-            yield SAME_DAY * any(a.start_after and a.start_after == a.end_before == b.start_after for a, b in pairs)
+        if times:
+            yield OTHER_TIME * all(_precedes(a, b) or _precedes(b, a) for a, b in times) + SAME_DAY * same_day
 
 
 def _bases(ids: set[str]) -> set[str]:

@@ -75,6 +75,11 @@ class Reading(Story):
                 found[group].append(claim)
         return found
 
+    def is_named(self, group: int) -> bool:
+        """Tell whether a group has a proper name, as against a noun, a pronoun or none."""
+        names = (name.heard for mention in self.members[group] for name in self.area.names.get(mention, ()))
+        return any(name and name not in self.area.common_nouns for name in names)
+
     def tellings(self, claim: int) -> set[int]:
         """Return the tellings that assert a claim. A telling is one source's one mention of an event."""
         return {self.area.tellings[s] for s in self.statements[claim] if not self.area.denied[s]}

@@ -38,7 +38,9 @@ def _backing(hypothesis: Hypothesis) -> str:
     sources = list(hypothesis.sources)
     more = f" and {len(sources) - SOURCES} more" if len(sources) > SOURCES else ""
     told = f" Told by {', '.join(sources[:SOURCES])}{more}." if sources else ""
-    return f"Support {prose.percent(hypothesis.support)}. Claims: {len(hypothesis.claims)}.{told}"
+    deniers = {denial.source for claim in hypothesis.claims if claim.answers for denial in claim.denials}
+    denied = f" Sources that deny its answer: {len(deniers)}." if deniers else ""
+    return f"Support {prose.percent(hypothesis.support)}. Claims: {len(hypothesis.claims)}.{told}{denied}"
 
 
 def _gaps(hypothesis: Hypothesis, result: Result) -> list[str]:

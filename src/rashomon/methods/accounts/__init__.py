@@ -8,7 +8,7 @@ import numpy as np
 
 from rashomon.methods.accounts.counts import count
 from rashomon.methods.accounts.mixture import Division, divide
-from rashomon.methods.accounts.ranking import distinct, proposals_of, repeats, standing
+from rashomon.methods.accounts.ranking import distinct, is_new, proposals_of, repeats, standing, unheld
 from rashomon.methods.accounts.reports import Reports, read_reports
 from rashomon.methods.accounts.stories import weigh
 from rashomon.methods.accounts.topic import Topic, find_topics
@@ -28,6 +28,10 @@ def propose(task: Task) -> list[Proposal]:
     proposals = untangle(task, main) if len(main.tellers) == 1 else _stories(task, reports, main)
     proposals = distinct(task, proposals)
     rivals = len(proposals)
+    if unheard := unheld(task, main, proposals):
+        task.notes.append(
+            f"Answers that some source gives, but that have too little backing for any account: {unheard:,}."
+        )
     if rivals == 1:
         task.notes.append("No rival account of the event was found.")
     for topic in others:
@@ -36,8 +40,8 @@ def propose(task: Task) -> list[Proposal]:
         if len(proposals) >= task.top or len({*main.tellers, *topic.tellers}) == 1:
             ignored += 1
         else:
-            found = (replace(own, support=min(own.support, ceiling)) for own in _stories(task, reports, topic))
-            proposals = distinct(task, [*proposals, *found])
+            found = [own for own in distinct(task, _stories(task, reports, topic)) if is_new(task, own, proposals)]
+            proposals += [replace(own, support=min(own.support, ceiling)) for own in found]
     if 0 < rivals < min(len(proposals), task.top):
         task.notes.append(f"From number {rivals + 1} on, the accounts are of events that the graph keeps apart.")
     if ignored:

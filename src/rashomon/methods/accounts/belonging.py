@@ -11,6 +11,8 @@ import numpy as np
 
 from rashomon.focus.reading import Floats, Ints
 
+UNRELAYED = -2.0
+"""The log odds that a story's reports never relay an item, however often its rivals tell it."""
 ITERATIONS = 10
 LOGITS = np.linspace(-4.5, 4.5, 13)
 RATES = 1 / (1 + np.exp(-LOGITS))
@@ -71,7 +73,8 @@ def _fit(evidence: Evidence, level: Level) -> Floats:
         prior = np.maximum(size / level.pool, evidence.vouched)
         astray = junk / level.pool
         noise = np.minimum(astray + level.relay * evidence.rival, 0.5)
-        log_odds = np.log(prior / (1 - prior)) + if_held - _log_binomial(told, trials, noise) + evidence.hint
+        if_lacked = np.logaddexp(_log_binomial(told, trials, noise), _log_binomial(told, trials, astray) + UNRELAYED)
+        log_odds = np.log(prior / (1 - prior)) + if_held - if_lacked + evidence.hint
         belongs = 0.5 + 0.5 * np.tanh(log_odds / 2)
         # The items that belong at each rate, those never told included.
         expected = (weight * belongs * np.minimum(told, 1)) @ (
@@ -85,6 +88,6 @@ def _fit(evidence: Evidence, level: Level) -> Floats:
     return belongs
 
 
-def _log_binomial(told: Floats, trials: Floats, rate: Floats) -> Floats:
+def _log_binomial(told: Floats, trials: Floats, rate: Floats | float) -> Floats:
     """Without the coefficient, which cancels."""
     return told * np.log(rate) + (trials - told) * np.log1p(-rate)

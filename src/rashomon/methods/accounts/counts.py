@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rashomon.focus.neighbourhood import numbered
 from rashomon.focus.reading import Floats, Ints
@@ -20,8 +21,8 @@ STRAY, STRAY_BY_NOISE = 0.005, 0.035
 """The rate at which reports tell an item that their story lacks: in a faultless graph, and its rise with `_noise`."""
 BLUR = 4.0
 """The fall of the weight of all evidence with `_noise`. Faults of coreference make many items disagree at once."""
-ENOUGH = 200
-"""However many reports there are, they count as at most so many, or every habit of telling would become a story."""
+ENOUGH, MOST_TEMPER = 200, 1.5
+"""Its fall with the voices, or every habit of telling would become a story. It ends, since the prior does not fall."""
 # For each sort of item: the prior of its being junk, private, shared or common; the beta of its rate; its weight.
 EVENT = (0.1, 0.58, 0.1, 0.22), (2.0, 1.0), 1.8
 MEMBER = (0.1, 0.26, 0.2, 0.44), (2.0, 1.0), 0.45  # an entity of several events, whichever of them a report tells
@@ -30,8 +31,8 @@ ANSWER = (0.05, 0.33, 0.2, 0.42), (5.0, 0.6), 0.9  # a claim that the need asks 
 GIVEN = (0.01, 0.01, 0.13, 0.85), (2.5, 0.5), 0.65  # what the question takes for granted and the reports were chosen by
 DISPUTED = 2.6
 """A claim weighs so much more if it is an answer in a role for one filler, or if its rivals are never told with it."""
-ATTESTED = 2.5
-"""In voices."""
+LISTED = 0.3
+"""And so much less in any other role that some report gives several fillers, since reports pick from such a list."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Counts:
     told: Floats  # (rows, items)
     trials: Floats  # for a claim, whether the report fills its role; otherwise by the report's length
     disputes: list[Ints]  # for each role of the answer that should have one filler, the items that fill it
+    sided: NDArray[np.bool_]  # per row, whether it gives one of several rival answers
     together: Callable[[int, int], bool]  # whether two such items are, as a habit, stated in one breath
+    named: set[int]  # the claims among the items whose filler has a proper name
     statements: Ints  # those that were counted
     cells: tuple[Ints, Ints]  # for each of them, its row and its most specific item, or -1
 
@@ -86,37 +89,47 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
     exposure = (voice * np.clip(lengths / lengths.mean(), 0.3, 1.3))[:, None]
     trials = np.maximum(told, np.hstack([exposure.repeat(len(events) + len(cast), axis=1), filled]))
 
-    given = ties(view, topic.seed)
-    sorts = [GIVEN if event in topic.events else EVENT for event in events] + [MEMBER] * len(cast)
-    sorts += [GIVEN if c in given else ANSWER if answers else CLAIM for c, answers in zip(claims, np.isin(claims, asked), strict=True)]
+    first = len(events) + len(cast)  # the column of the first claim
+    is_given, is_asked = np.isin(claims, ties(view, topic.seed)), np.isin(claims, asked)
+    sorts = [GIVEN if [event] == topic.events else EVENT for event in events] + [MEMBER] * len(cast)
+    sorts += [GIVEN if given else ANSWER if answer else CLAIM for given, answer in zip(is_given, is_asked, strict=True)]
     kinds, rates, weights = (np.array(column) for column in zip(*sorts, strict=True))
     single = tuple(role for rule in view.referee.of_kind("single") for role in rule.roles)
-    contested = {slot[c] for c in np.intersect1d(claims, asked).tolist() if view.referee.is_among(c, single)}
-    roles = {role: np.flatnonzero(slot[claims] == role) + len(events) + len(cast) for role in set(slot[claims])}
-    disputes = [roles[role] for role in sorted(contested)]
-    exclusive = [items for items in roles.values() if _are_rivals(told[:, items])]
-    weights[[item for items in (*disputes, *exclusive) for item in items]] *= DISPUTED
+    disputes, sided = [], np.zeros(len(rows), dtype=bool)
+    for role in np.unique(slot[claims]):
+        own = np.flatnonzero(slot[claims] == role)
+        stated, answers = told[:, first + own] > 0, is_asked[own].any()
+        for_one = answers and any(view.referee.is_among(c, single) for c in claims[own].tolist())
+        if for_one or _are_rivals(stated, 2 if answers else 3):
+            weights[first + own] *= DISPUTED
+            disputes += [first + own] * bool(answers)
+        elif (stated.sum(axis=1) > 1).any():
+            weights[first + own] *= LISTED
+        if answers and len(own) > 1 and (for_one or _are_rivals(stated, 1)):
+            sided |= stated.any(axis=1)
     noise = _noise(claim, slot, row)
     items = Items(
         kinds.T,
         rates[:, 0],
         rates[:, 1],
-        weights / (1 + BLUR * noise) / (1 + voice.sum() / ENOUGH),
+        weights / (1 + BLUR * noise) / (1 + min(voice.sum() / ENOUGH, MOST_TEMPER)),
         STRAY + STRAY_BY_NOISE * noise,
         2 * trials.sum(axis=0).max(),
     )
     column = _place(claim, claims)
-    column = np.where(column < 0, _place(subject, events), column + len(events) + len(cast))
+    column = np.where(column < 0, _place(subject, events), column + first)
 
     def together(*pair: int) -> bool:
-        return reading.together(*claims[np.array(pair) - len(events) - len(cast)])
+        return reading.together(*claims[np.array(pair) - first])
 
-    return Counts(items, rows, voice, told, trials, disputes, together, said, (row, column))
+    named = {first + at for at, claim in enumerate(claims) if reading.is_named(reading.filler[claim])}
+    return Counts(items, rows, voice, told, trials, disputes, sided, together, named, said, (row, column))
 
 
-def _are_rivals(told: Floats) -> bool:
-    """Tell whether a role has two well-attested fillers, and no report gives it more than one."""
-    return bool((told.sum(axis=0) >= ATTESTED).sum() > 1 and (told > 0).sum(axis=1).max() == 1)
+def _are_rivals(stated: NDArray[np.bool_], reports: int) -> bool:
+    """Tell whether a role has two fillers that so many reports give each, while hardly any gives more than one."""
+    runner_up = np.sort(np.append(stated.sum(axis=0), 0))[-2]
+    return bool(runner_up >= reports and (stated.sum(axis=1) > 1).sum() <= 0.1 * runner_up)
 
 
 def _noise(claim: Ints, slot: Ints, row: Ints) -> float:

@@ -6,12 +6,13 @@ It starts from too many stories and does without one after another, even while t
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rashomon.focus.neighbourhood import numbered
 from rashomon.focus.reading import Floats, Ints
 from rashomon.methods.accounts.counts import Counts
 from rashomon.methods.accounts.partition import Partition
 from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.sides import parted, united
 from rashomon.methods.accounts.topic import Topic
 
 FIRST_GUESS = 24
@@ -22,8 +23,8 @@ SMALLEST = 2
 """Otherwise the best join competes with handing out the reports of each of so many small stories."""
 PATIENCE = 25.0
 """The search ends this far below its best log posterior."""
-RIVAL_VOICES, RIVAL_SHARE = 2.9, 0.08
-"""An answer with this many voices, and this share of its role's, is no slip of the story's own."""
+LONG_ODDS = 0.2
+"""A report has no share in a story that fits it worse than this beside its best."""
 
 
 @dataclass(frozen=True)
@@ -32,17 +33,19 @@ class Division:
 
     reports: Floats  # (reports, stories)
     statements: Floats  # (statements, stories): what a report relays goes to the story that it comes from
+    sided: Floats  # per report: 1 if it takes a side, or if there are no sides to take
 
     def regrouped(self, into: Floats) -> "Division":
         """Return the division into new stories, given as a matrix with a row for each old one."""
-        return Division(self.reports @ into, self.statements @ into)
+        return Division(self.reports @ into, self.statements @ into, self.sided)
 
 
 def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
     """Divide the reports on a topic into stories."""
-    story, pinned = _split(counts, _search(counts).story)
+    story, pinned = parted(counts, united(counts, search(counts)).story)
     found = Partition(counts, story)
     each, odds = np.eye(len(found)), np.exp(found.fits - found.fits.max(axis=1, keepdims=True))
+    odds *= odds >= LONG_ODDS
     posterior = np.where((found.alone | pinned)[:, None], each[found.story], odds / odds.sum(axis=1, keepdims=True))
     shares = np.zeros((len(reports), len(each)))
     shares[counts.reports] = posterior * topic.reports[counts.reports, None]
@@ -50,10 +53,13 @@ def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
     relayed = (lent[row, column] * (column >= 0))[:, None]
     statements = shares[reports.of]
     statements[counts.statements] = (1 - relayed) * statements[counts.statements] + relayed * each[rival[row]]
-    return Division(shares, statements)
+    sided = np.ones(len(reports))
+    sided[counts.reports] = counts.sided | ~counts.sided.any()
+    return Division(shares, statements, sided)
 
 
-def _search(counts: Counts) -> Partition:
+def search(counts: Counts) -> Partition:
+    """Return the most probable partition that the search passes."""
     best = current = _settled(counts, Partition(counts, _first_guess(counts)))
     while len(current) > 1 and current.score > best.score - PATIENCE:
         options = {(fewer := Partition(counts, story)).story.tobytes(): fewer for story in _reductions(current)}
@@ -68,9 +74,9 @@ def _rounded(partition: Partition) -> float:
 
 
 def _first_guess(counts: Counts) -> Ints:
-    """Pick reports that between them resemble all the rest, and give each report to the nearest."""
+    """Of few reports, group the equal ones. Of many, pick some that resemble all the rest, and group by those."""
     if len(counts.voice) <= FIRST_GUESS:
-        return np.arange(len(counts.voice))
+        return np.array(numbered(row.tobytes() for row in counts.told > 0))
     vectors = counts.directions(counts.told)
     candidates = vectors[:: -(-len(vectors) // 200)]
     likeness, nearest, picked = candidates @ vectors.T, np.zeros(len(vectors)), list[int]()
@@ -104,22 +110,3 @@ def _reductions(partition: Partition) -> list[Ints]:
         elsewhere = np.where(numbers == small, -np.inf, partition.fits).argmax(axis=1)
         found.append(np.where(partition.story == small, elsewhere, partition.story))
     return found
-
-
-def _split(counts: Counts, story: Ints) -> tuple[Ints, NDArray[np.bool_]]:
-    """Part the reports of a story that give rival answers to the need, and tell which reports those are.
-
-    Real reports differ in so much else that the likelihood can overlook the one difference that was asked about.
-    """
-    story, pinned = story.copy(), np.zeros(len(story), dtype=bool)
-    for number in range(story.max() + 1):
-        for items in counts.disputes:
-            told = counts.told[:, items] * (story == number)[:, None]
-            leader, *others = np.argsort(-told.sum(axis=0), kind="stable")
-            enough = max(RIVAL_VOICES, RIVAL_SHARE * told.max(axis=1).sum())
-            for other in others:
-                leaving = (told[:, other] > 0) & (told[:, leader] == 0) & (story == number)
-                if told[leaving, other].sum() >= enough and not counts.together(items[leader], items[other]):
-                    story[leaving] = story.max() + 1
-                    pinned |= leaving | (told[:, leader] > 0)
-    return story, pinned

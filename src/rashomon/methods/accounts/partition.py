@@ -1,7 +1,7 @@
 """One way to divide the reports into stories: how probable it is, and which changes would make it more so.
 
-A report tells part of one story and may relay part of one rival. The prior is that of a mixture with an unknown, finite
-number of parts, which unlike a Chinese restaurant process does not expect a tail of tiny stories.
+A report tells part of one story and may relay part of one rival. The prior is that of a mixture with an unknown
+number of parts, in which a handful of stories is likelier than one or than many.
 """
 
 import math
@@ -14,8 +14,8 @@ from rashomon.methods.accounts.counts import Counts
 
 EVEN = 1.5
 """The parameter of the Dirichlet prior on the stories' shares of the reports."""
-ANOTHER = 1.5
-"""The log odds for one more story, before the reports are counted. To miss a rival is worse than to repeat one."""
+ANOTHER, EXPECTED = 1.5, 5
+"""The prior log odds for one more story, up to so many. To miss a rival is worse than to repeat one."""
 RELAYERS, RELAYED = 0.2, 0.6
 """The share of reports that relay a rival, and how much of it they tell beside what its own reports do."""
 RELAY_COST = 0.3
@@ -27,7 +27,7 @@ NEAREST = 3
 class Partition:
     def __init__(self, counts: Counts, story: Ints) -> None:
         self.story: Ints = np.unique(story, return_inverse=True)[1]  # per report, numbered from 0
-        self.voices = np.bincount(self.story, counts.voice)  # per story
+        self.voices: Floats = np.bincount(self.story, counts.voice).astype(float)  # per story
         self.alone = np.bincount(self.story)[self.story] == 1  # per report
         self._counts, self._items, self._each = counts, counts.items, np.eye(len(self.voices))
 
@@ -126,4 +126,4 @@ def _log_prior(voices: Floats) -> float:
     shares = parts @ [math.lgamma(max(own, 1) + EVEN) - math.lgamma(EVEN) for own in voices.tolist()]
     stories = max(float(parts.sum()), 1)
     shares += math.lgamma(stories * EVEN) - math.lgamma(stories * EVEN + voices.sum())
-    return float(shares) + math.lgamma(stories + 1) + stories * ANOTHER
+    return float(shares) + math.lgamma(stories + 1) + min(stories, EXPECTED) * ANOTHER

@@ -17,8 +17,8 @@ from rashomon.rules.referee import Draft
 
 DENIAL = 0.5
 """What a voice that denies a story's answer takes from its support, beside one that tells it."""
-ASIDE = 0.25
-"""What a voice counts for, at least, if it tells the story without the event that was asked about."""
+NEUTRAL = 0.002
+"""What a voice adds to the support if it gives none of the rival answers, or leaves out the event."""
 MISSED = 0.5
 """A story ranks as if its support fell to this share for each entry point that it lacks, or answer of another type."""
 REPEAT = 0.7
@@ -33,7 +33,8 @@ def proposals_of(
     """Yield a story's hypotheses. There is one, unless it holds answers that exclude each other."""
     base, shares = task.view.reading, division.reports[:, account.story]
     tellers = reports.of[topic.statements]  # a report that relays a rival's answer shares its voice with that rival
-    voices = float((topic.relevance[tellers] / np.bincount(tellers)[tellers]) @ account.shares[topic.statements])
+    voice = topic.relevance * np.maximum(division.sided, NEUTRAL)
+    voices = float((voice[tellers] / np.bincount(tellers)[tellers]) @ account.shares[topic.statements])
     # A source with several speakers tells the story as far as any of them does.
     sources = {reports.sources[r]: float(shares[r]) for r in np.argsort(shares, kind="stable") if shares[r] >= OWN}
     asked = [base.statements[c][0] for c in ties(task.view, topic.seed) if base.ends[c][0] == topic.events[0]]
@@ -42,14 +43,16 @@ def proposals_of(
         if seed := next(iter(answers(account.view, draft)), None) or _without_entry(task, topic, account, draft):
             denials = max((_denials(account, reports, claim) for claim in seed.claims), default=0.0)
             score = {"voices on the event": voices, "voices": account.voices[account.story], "denials": denials}
-            weight = max(voices, ASIDE * account.voices[account.story])
+            weight = max(voices, NEUTRAL * account.voices[account.story])
+            deniers = set().union(*(_deniers(account, claim) for claim in seed.claims))
+            backing = {source: part for source, part in sources.items() if source not in deniers}
             support = share * weight**2 / max(weight + DENIAL * denials, 1e-9)
-            yield Proposal(draft, seed, support, probability, score, sources)
+            yield Proposal(draft, seed, support, probability, score, backing)
 
 
 def _without_entry(task: Task, topic: Topic, account: Account, draft: Draft) -> Seed | None:
     """A story that puts someone else in the place of an entry point is still a rival account of the event."""
-    event = int(account.view.reading.group_of[task.view.reading.members[topic.events[0]][0]])
+    event = int(account.central[0])
     variables = [variable for variable, group in topic.seed.bindings.items() if group == topic.events[0]]
     asked = [e for e in topic.seed.frame.edges if e.subject in variables and e.object not in task.area.entries]
     own = [claim for claim in draft.at.get(event, ()) if account.view.reading.ends[claim][0] == event]
@@ -74,6 +77,12 @@ def standing(task: Task, proposal: Proposal) -> tuple[int, bool, float]:
 def _denials(account: Account, reports: Reports, claim: int) -> float:
     reading = account.view.reading
     return float(reports.loudest(reports.weight * reading.area.denied, reading.statements[claim]).sum())
+
+
+def _deniers(account: Account, claim: int) -> set[str]:
+    """Return the sources that deny a claim and nowhere assert it."""
+    area, stated = account.view.reading.area, account.view.reading.statements[claim]
+    return {area.sources[s] for s in stated} - {area.sources[s] for s in stated if not area.denied[s]}
 
 
 def repeats(task: Task, told: list[list[Proposal]]) -> list[int]:
@@ -105,6 +114,20 @@ def distinct(task: Task, proposals: list[Proposal]) -> list[Proposal]:
     for proposal in proposals:
         first.setdefault(frozenset(_in_base(task, proposal, proposal.draft.claims)), proposal)
     return list(first.values())
+
+
+def is_new(task: Task, proposal: Proposal, earlier: list[Proposal]) -> bool:
+    """Tell whether no earlier proposal holds this one's answer."""
+    answer = _in_base(task, proposal, proposal.seed.claims or proposal.draft.claims)
+    return not any(answer <= _in_base(task, other, other.draft.claims) for other in earlier)
+
+
+def unheld(task: Task, topic: Topic, proposals: list[Proposal]) -> int:
+    """Count the answers about a topic's events that no proposal holds, and that the analyst has not ruled out."""
+    stated = set(task.view.reading.claim_of[topic.statements].tolist()) - task.view.vetoed.keys()
+    stated = stated.difference(*(_in_base(task, proposal, proposal.draft.claims) for proposal in proposals))
+    asked = [edge for edge in topic.seed.frame.edges if edge.object not in task.area.entries]
+    return sum(any(task.view.matcher.fit(edge, claim) for edge in asked) for claim in stated)
 
 
 def _in_base(task: Task, proposal: Proposal, claims: list[int]) -> set[int]:

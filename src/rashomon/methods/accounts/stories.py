@@ -34,6 +34,7 @@ class Account:
 
     view: View
     story: int
+    central: Ints  # the topic's events
     shares: Floats  # of each statement in this story
     voices: Floats  # per story
     events: Floats  # per group and story, the voices that tell it
@@ -47,7 +48,7 @@ def weigh(task: Task, reports: Reports, topic: Topic, division: Division) -> lis
     accounts = [_read(task, reports, topic, division, story, voices) for story in range(len(voices))]
     held = belonging([_events(account, reports, topic, 0.0) for account in accounts], EVENTS)
     for _ in range(2):
-        hints = [_attachment(task, topic, account, own) for account, own in zip(accounts, held, strict=True)]
+        hints = [_attachment(topic, account, own) for account, own in zip(accounts, held, strict=True)]
         held = belonging([_events(a, reports, topic, hint) for a, hint in zip(accounts, hints, strict=True)], EVENTS)
     given = belonging([_claims(account, reports, own) for account, own in zip(accounts, held, strict=True)], CLAIMS)
     for account, events, claims in zip(accounts, held, given, strict=True):
@@ -79,7 +80,8 @@ def _read(task: Task, reports: Reports, topic: Topic, division: Division, story:
 
     claims = reading.claim_of[said]
     told, stated = count(reading.subject[claims], len(reading.kinds)), count(claims, len(reading.ends))
-    return Account(view, story, shares[:, story], voices, told, stated, np.zeros(len(reading.ends)))
+    central = reading.group_of[[base.members[event][0] for event in topic.events]]
+    return Account(view, story, central, shares[:, story], voices, told, stated, np.zeros(len(reading.ends)))
 
 
 def _events(account: Account, reports: Reports, topic: Topic, hint: Floats | float) -> Evidence:
@@ -91,16 +93,18 @@ def _events(account: Account, reports: Reports, topic: Topic, hint: Floats | flo
 
 def _claims(account: Account, reports: Reports, held: Floats) -> Evidence:
     reading, told = account.view.reading, account.claims
-    # A rival's denial says nothing of what this story holds.
-    denied = np.flatnonzero((reading.claim_of >= 0) & reading.area.denied)
-    denials = np.bincount(reading.claim_of[denied], (reports.weight * account.shares)[denied], len(told))
-    hint = _surest(account, np.arange(len(told)), len(told), DOUBT * reports.doubt) - DENIAL * denials
-    # A report that leaves a role open says little against its filler.
     slot = np.array(numbered(zip(reading.subject.tolist(), reading.role_keys, strict=True)))
     filled = np.zeros_like(told)
     np.add.at(filled, slot, told)
+    # A rival's denial says nothing of what this story holds. Its only answer stays, and is shown with its denials.
+    denied = np.flatnonzero((reading.claim_of >= 0) & reading.area.denied)
+    denials = np.bincount(reading.claim_of[denied], (reports.weight * account.shares)[denied], len(told))
+    only = np.isin(reading.subject, account.central) & ((filled[slot] - told)[:, account.story] < 0.5)
+    hint = _surest(account, np.arange(len(told)), len(told), DOUBT * reports.doubt) - DENIAL * denials * ~only
+    # A report that leaves a role open says little against its filler, and less where the filler's tellers are echoes.
     tellers = account.events[reading.subject]
-    trials = tellers - (1 - OPEN_ROLE) * np.maximum(tellers - filled[slot], 0) * (told[:, [account.story]] > 0.5)
+    silence = OPEN_ROLE / np.array([reports.echoes[stated].min() for stated in reading.statements])[:, None]
+    trials = tellers - (1 - silence) * np.maximum(tellers - filled[slot], 0) * (told[:, [account.story]] > 0.5)
     return _evidence(account.story, reading.subject, told, trials, hint, held[reading.subject])
 
 
@@ -124,7 +128,7 @@ def _surest(account: Account, item_of: Ints, length: int, log_odds: Floats) -> F
     return surest
 
 
-def _attachment(task: Task, topic: Topic, account: Account, held: Floats) -> Floats:
+def _attachment(topic: Topic, account: Account, held: Floats) -> Floats:
     """Return log odds for each event: a story hangs together, through more than the places that all stories share."""
     reading, story = account.view.reading, account.story
     subject, filler = reading.subject, reading.filler
@@ -135,9 +139,8 @@ def _attachment(task: Task, topic: Topic, account: Account, held: Floats) -> Flo
     is_event = np.array(reading.kinds)[subject] == "event"
     through = tie * np.where(at_entry | (setting & is_event), np.exp(AT_ENTRY), 1)
     # How surely each group is tied to the topic's events, or to one that several reports tell.
-    central = reading.group_of[[task.view.reading.members[event][0] for event in topic.events]]
     root, reach = held * np.clip(account.events[:, story] - 1, 0, 1), np.zeros(len(held))
-    root[central] = reach[central] = 1
+    root[account.central] = reach[account.central] = 1
     for _ in range(6):
         solid = np.maximum(root, reach * np.maximum(held, 0.7) * (held > 0.05))
         np.maximum.at(reach, filler, solid[subject] * tie)

@@ -1,0 +1,65 @@
+"""Corrects a partition by the answers to the need. Reports differ in so much else that the likelihood can miss them."""
+
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rashomon.focus.reading import Floats, Ints
+from rashomon.methods.accounts.counts import Counts
+from rashomon.methods.accounts.partition import Partition
+
+MARGIN, FEW = 6.0, 4
+"""The log odds by which two stories with one answer must differ. With this many voices between them it is 0."""
+RIVAL_VOICES, RIVAL_SHARE = 2.9, 0.08
+"""An answer with this many voices, and this share of its role's, is no slip of the story's own."""
+MATCH = 0.6
+"""Nor is one that several reports give, with this share of the voices that the story's own has."""
+UNDECIDED = 0.3
+"""A story has no answer of its own if none has this share. Then each that names someone becomes a story."""
+
+
+def united(counts: Counts, partition: Partition) -> Partition:
+    """Join stories that give no rival answers, unless the reports set them clearly apart."""
+    while len(partition) > 1:
+        told = np.eye(len(partition))[partition.story].T @ counts.told
+        gains = {
+            pair: round(gain + MARGIN * min(1, partition.voices[list(pair)].sum() / FEW - 1), 6)
+            for pair, gain in partition.joins().items()
+            if all(_agree(told[list(pair)][:, items]) for items in counts.disputes)
+        }
+        if max(gains.values(), default=-1) < 0:
+            break
+        first, second = max(gains, key=gains.__getitem__)
+        partition = Partition(counts, np.where(partition.story == second, first, partition.story))
+    return partition
+
+
+def _agree(told: Floats) -> bool:
+    """Given two stories' voices for the fillers of a role, tell whether both hold the quieter one's favourite."""
+    fewer, more = sorted(told, key=np.sum)
+    return bool(fewer.max() < 0.5 or more[fewer.argmax()] > 0.3 * more.max())
+
+
+def parted(counts: Counts, story: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+    """Part the reports of a story that give rival answers, and tell which reports those are."""
+    story, pinned = story.copy(), np.zeros(len(story), dtype=bool)
+    for number, items in product(range(story.max() + 1), counts.disputes):
+        told = counts.told[:, items] * (story == number)[:, None]
+        voices, everyone = told.sum(axis=0), told.max(axis=1).sum()
+        leader, *others = np.argsort(-voices, kind="stable")
+        if voices[leader] < UNDECIDED * everyone:
+            parties = [told[:, answer] for answer in (leader, *others) if items[answer] in counts.named]
+        else:
+            rivals = [other for other in others if not counts.together(items[leader], items[other])]
+            apart = (told[:, rival] * (told[:, leader] == 0) for rival in rivals)
+            parties = [party for party in apart if _is_attested(party, voices[leader], everyone)]
+        for party in parties:
+            story[(party > 0) & (story == number)] = story.max() + 1
+            pinned |= (party > 0) | (told[:, leader] > 0)
+    return story, pinned
+
+
+def _is_attested(party: Floats, leader: float, everyone: float) -> bool:
+    matches = np.count_nonzero(party) > 1 and party.sum() >= MATCH * leader
+    return bool(matches or party.sum() >= max(RIVAL_VOICES, RIVAL_SHARE * everyone))
