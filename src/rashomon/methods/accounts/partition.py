@@ -110,12 +110,16 @@ class Partition:
         index, weight = np.arange(len(story)), self._items.weight / counts.voice[:, None]
         hits, misses = counts.told * weight, (counts.trials - counts.told) * weight
         both = (rates[:, None] + RELAYED * np.maximum(rates[None] - rates[:, None], 0)).reshape(stories**2, -1)
-        relaying = (hits @ np.log(both).T + misses @ np.log1p(-both).T).reshape(-1, stories, stories)
+        relaying = (hits @ np.log(both).T + misses @ np.log(1 - both).T).reshape(-1, stories, stories)
         plain = relaying[:, np.arange(stories), np.arange(stories)]
         plain[index, story] = (hits * np.log(own) + misses * np.log1p(-own)).sum(axis=1)
+        row, item = np.nonzero(counts.trials)  # most reports fill few of the roles
+        own, hits, misses = own[row, item], hits[row, item], misses[row, item]
         for rival in range(stories):
-            both = own + RELAYED * np.maximum(rates[rival] - own, 0)
-            relaying[index, story, rival] = (hits * np.log(both) + misses * np.log1p(-both)).sum(axis=1)
+            both = own + RELAYED * np.maximum(rates[rival, item] - own, 0)
+            relaying[index, story, rival] = np.bincount(
+                row, hits * np.log(both) + misses * np.log(1 - both), len(story)
+            )
         relaying[index, :, story] = plain
         return plain, relaying
 
