@@ -118,6 +118,13 @@ def test_stories_that_agree_on_the_attacker_and_differ_on_his_paymaster_are_riva
     assert [fillers(h, "Giver", "the fee") for h in found] == [{"Amber"}, {"Cobalt"}]
 
 
+def test_a_detail_that_two_sources_differ_on_does_not_set_the_support_of_fifty():
+    red, blue = attack(RED) + payment("Amber Bank", RED), attack(RED) + payment("Cobalt Trust", RED)
+    weapons = told("a", red, attack(weapon="mortar")), told("b", blue, attack(weapon="drone"))
+    found = accounts(table(told(crowd("s", 40), red), told(crowd("t", 10), blue), *weapons))
+    assert [h.support for h in found] == pytest.approx([0.8, 0.2], abs=0.05)
+
+
 def test_attackers_that_sources_name_together_are_partners():
     assert attackers(accounts(table(told("a b c", attack([RED, BLUE]))))) == [f"{BLUE} and {RED}"]
 

@@ -13,6 +13,8 @@ from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.accounts.topic import Topic, ties
 from rashomon.methods.task import View
 
+Bools = NDArray[np.bool_]
+
 MOST_ITEMS = 300
 """Of each sort. The rest are told too seldom to say who agrees with whom."""
 FEW = 30
@@ -42,8 +44,8 @@ class Counts:
     voice: Floats  # per row
     told: Floats  # (rows, items)
     trials: Floats  # for a claim, whether the report fills its role; otherwise by the report's length
-    disputes: list[Ints]  # for each role of the answer that should have one filler, the items that fill it
-    sided: NDArray[np.bool_]  # per row, whether it gives one of several rival answers
+    disputes: list[Ints]  # for each role of the answer whose fillers are rivals, the items that fill it
+    sided: Bools  # per row, whether it gives one of several rival answers
     together: Callable[[int, int], bool]  # whether two such items are, as a habit, stated in one breath
     named: set[int]  # the claims among the items whose filler has a proper name
     statements: Ints  # those that were counted
@@ -94,19 +96,8 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
     sorts = [GIVEN if [event] == topic.events else EVENT for event in events] + [MEMBER] * len(cast)
     sorts += [GIVEN if given else ANSWER if answer else CLAIM for given, answer in zip(is_given, is_asked, strict=True)]
     kinds, rates, weights = (np.array(column) for column in zip(*sorts, strict=True))
-    single = tuple(role for rule in view.referee.of_kind("single") for role in rule.roles)
-    disputes, sided = [], np.zeros(len(rows), dtype=bool)
-    for role in np.unique(slot[claims]):
-        own = np.flatnonzero(slot[claims] == role)
-        stated, answers = told[:, first + own] > 0, is_asked[own].any()
-        for_one = answers and any(view.referee.is_among(c, single) for c in claims[own].tolist())
-        if for_one or _are_rivals(stated, 2 if answers else 3):
-            weights[first + own] *= DISPUTED
-            disputes += [first + own] * bool(answers)
-        elif (stated.sum(axis=1) > 1).any():
-            weights[first + own] *= LISTED
-        if answers and len(own) > 1 and (for_one or _are_rivals(stated, 1)):
-            sided |= stated.any(axis=1)
+    emphasis, disputes, sided = _rivalries(view, claims, slot[claims], is_asked, told[:, first:] > 0)
+    weights[first:] *= emphasis
     noise = _noise(claim, slot, row)
     items = Items(
         kinds.T,
@@ -123,10 +114,30 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
         return reading.together(*claims[np.array(pair) - first])
 
     named = {first + at for at, claim in enumerate(claims) if reading.is_named(reading.filler[claim])}
+    disputes = [first + own for own in disputes]
     return Counts(items, rows, voice, told, trials, disputes, sided, together, named, said, (row, column))
 
 
-def _are_rivals(stated: NDArray[np.bool_], reports: int) -> bool:
+def _rivalries(view: View, claims: Ints, slots: Ints, asked: Bools, told: Bools) -> tuple[Floats, list[Ints], Bools]:
+    """Return a factor for each claim's weight, the claims of each disputed answer, and the reports that take a side."""
+    single = tuple(role for rule in view.referee.of_kind("single") for role in rule.roles)
+    emphasis, disputes, sided = np.ones(len(claims)), [], np.zeros(len(told), dtype=bool)
+    for slot in np.unique(slots):
+        own = np.flatnonzero(slots == slot)
+        stated, answers = told[:, own], asked[own].any()
+        for_one = answers and any(view.referee.is_among(claim, single) for claim in claims[own].tolist())
+        if for_one or _are_rivals(stated, 2 if answers else 3):
+            emphasis[own] = DISPUTED
+            if answers:
+                disputes.append(own)
+        elif (stated.sum(axis=1) > 1).any():
+            emphasis[own] = LISTED
+        if answers and len(own) > 1 and (for_one or _are_rivals(stated, 1)):
+            sided |= stated.any(axis=1)
+    return emphasis, disputes, sided
+
+
+def _are_rivals(stated: Bools, reports: int) -> bool:
     """Tell whether a role has two fillers that so many reports give each, while hardly any gives more than one."""
     runner_up = np.sort(np.append(stated.sum(axis=0), 0))[-2]
     return bool(runner_up >= reports and (stated.sum(axis=1) > 1).sum() <= 0.1 * runner_up)

@@ -23,6 +23,8 @@ SMALLEST = 2
 """Otherwise the best join competes with handing out the reports of each of so many small stories."""
 PATIENCE = 25.0
 """The search ends this far below its best log posterior."""
+SIDE_ISSUE = 0.15
+"""Rival answers that a smaller share of the reports give are not what the dispute is about."""
 LONG_ODDS = 0.2
 """A report has no share in a story that fits it worse than this beside its best."""
 
@@ -54,7 +56,7 @@ def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
     statements = shares[reports.of]
     statements[counts.statements] = (1 - relayed) * statements[counts.statements] + relayed * each[rival[row]]
     sided = np.ones(len(reports))
-    sided[counts.reports] = counts.sided | ~counts.sided.any()
+    sided[counts.reports] = counts.sided | (counts.sided.mean() < SIDE_ISSUE)
     return Division(shares, statements, sided)
 
 

@@ -10,6 +10,7 @@ from rashomon.focus.seeds import Seed
 from rashomon.methods.accounts.compose import answers, compose
 from rashomon.methods.accounts.mixture import Division
 from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.sides import RIVAL_VOICES
 from rashomon.methods.accounts.stories import OWN, Account
 from rashomon.methods.accounts.topic import Topic, ties
 from rashomon.methods.task import Proposal, Task
@@ -24,7 +25,7 @@ MISSED = 0.5
 REPEAT = 0.7
 """Two stories with the same answers are one if this share of the smaller's claims, common ground aside, is in both."""
 DETAIL = 2
-"""Or if the smaller adds no more claims than this, and contradicts none."""
+"""Or if one has few voices, and the smaller adds no more claims than this and contradicts none."""
 
 
 def proposals_of(
@@ -97,7 +98,8 @@ def repeats(task: Task, told: list[list[Proposal]]) -> list[int]:
         smaller, larger = sorted((first, second), key=lambda story: len(held[story]))
         own, agrees = held[smaller] - common, _in_base(task, best[smaller], best[smaller].seed.claims) <= held[larger]
         extra, filled = own - held[larger], {slots[claim] for claim in held[larger] - held[smaller]}
-        detail = len(extra) <= DETAIL and filled.isdisjoint(slots[claim] for claim in extra)
+        faint = min(best[story].score["voices"] for story in (first, second)) < RIVAL_VOICES
+        detail = faint and len(extra) <= DETAIL and filled.isdisjoint(slots[claim] for claim in extra)
         return agrees and (detail or len(own) - len(extra) >= (REPEAT if len(held) > 2 else 0.9) * len(own))
 
     original, kept = list(range(len(told))), list[int]()
