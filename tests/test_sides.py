@@ -71,4 +71,4 @@ def test_an_allegation_that_most_deny_is_shown_with_its_deniers_and_not_in_their
 def test_an_answer_too_rare_for_an_account_is_counted():
     result = ask(says("a", 60, cause="Wiring"), says("b", 1, cause="Landlord"))
     assert list(shares(result, "cause")) == ["Wiring"]
-    assert any(note.endswith("too little backing for any account: 1.") for note in result.notes)
+    assert any(note.endswith("but that are in no account: 1.") for note in result.notes)

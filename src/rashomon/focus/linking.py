@@ -210,8 +210,6 @@ class Linker:
         vocabulary = self.area.vocabulary
         own, usual = small.usual_ties(0.4), large.usual_ties(0.12)
         shared = own & usual
-        times = [(a, b) for a, _ in small.times.most_common(5) for b, _ in large.times.most_common(5)]
-        same_day = any(a.start_after and a.start_after == a.end_before == b.start_after for a, b in times)
         yield sum(SAME_SETTING if role in vocabulary.settings else SAME_ARGUMENT for role, _ in sorted(shared))
         disputed = {role for role, _ in usual} - {role for role, _ in shared}
         if small.kind == "relation":
@@ -219,15 +217,14 @@ class Linker:
             yield SAME_ARGUMENT * (len(shared) > 1)  # a relation is nothing but its two arguments
         elif unjoined and any(other in self._entries and role not in vocabulary.settings for role, other in shared):
             yield IN_QUESTION
-            # An extractor often leaves one document's mentions of its main event apart.
-            yield -TOLD_APART * len(small.sources & large.sources) * same_day
         else:
             differing = {
                 role: small.ties[role, other] for role, other in sorted(own) if role in disputed and other in known
             }
             yield OTHER_ARGUMENT * sum(min(count, 4) for count in differing.values())
-        if times:
-            yield OTHER_TIME * all(_precedes(a, b) or _precedes(b, a) for a, b in times) + SAME_DAY * same_day
+        if pairs := [(a, b) for a, _ in small.times.most_common(5) for b, _ in large.times.most_common(5)]:
+            yield OTHER_TIME * all(_precedes(a, b) or _precedes(b, a) for a, b in pairs)
+            yield SAME_DAY * any(a.start_after and a.start_after == a.end_before == b.start_after for a, b in pairs)
 
 
 def _bases(ids: set[str]) -> set[str]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
 T = TypeVar("T", bound=Hashable)
 
 

@@ -9,9 +9,10 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from rashomon.focus.reading import Bools
 from rashomon.learn.batches import end_to_end, sum_by
 from rashomon.learn.salads import Salad
-from rashomon.networks.blocks import Bools, frontier, marked
+from rashomon.networks.blocks import frontier, marked
 from rashomon.networks.features import CLAIM_FEATURES, PAIR_FEATURES, Inputs, Layout
 
 LAYERS = 3

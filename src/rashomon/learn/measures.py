@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from rashomon.focus.reading import Floats, Ints
+from rashomon.focus.reading import Bools, Floats, Ints
 from rashomon.learn.salads import Salad
-from rashomon.networks.blocks import Bools, blocks, frontier, marked, touched
+from rashomon.networks.blocks import blocks, frontier, marked, touched
 from rashomon.networks.words import Words, centred, unit
 
 MOST_STEPS = 25

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from rashomon.focus.reading import Ints, Story
-from rashomon.networks.blocks import Bools
+from rashomon.focus.reading import Bools, Ints, Story
 
 Point = dict[int, int]
 """A merge point: for each part that meets there, its group."""

@@ -1,11 +1,8 @@
 """The shape of a story: its frontier, and its blocks, the pieces left when it is cut at the merged groups."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rashomon.focus.reading import Ints, Story
-
-Bools = NDArray[np.bool_]
+from rashomon.focus.reading import Bools, Ints, Story
 
 
 def marked(indices: Ints, length: int) -> Bools:

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from rashomon.errors import LimitError
-from rashomon.focus.reading import Floats, Ints, Story
-from rashomon.networks.blocks import Bools, blocks, frontier, marked
+from rashomon.focus.reading import Bools, Floats, Ints, Story
+from rashomon.networks.blocks import blocks, frontier, marked
 from rashomon.networks.features import Layout
 from rashomon.networks.model import open_model
 

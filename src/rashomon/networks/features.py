@@ -5,8 +5,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rashomon.focus.reading import Ints, Story
-from rashomon.networks.blocks import Bools, blocks, frontier, touched
+from rashomon.focus.reading import Bools, Ints, Story
+from rashomon.networks.blocks import blocks, frontier, touched
 from rashomon.networks.words import Singles, Words, centred, unit
 
 CLAIM_FEATURES = 47

@@ -17,8 +17,6 @@ from rashomon.methods.task import Proposal, Task
 
 FAINT = 0.04
 """Below this share of the support, a story must stand out from the graph's stray claims."""
-SURELY, APART = 0.85, 0.1
-"""Or, if it leaves out the event itself, have this share of the voices that are this surely on the topic."""
 
 
 def propose(task: Task) -> list[Proposal]:
@@ -29,9 +27,7 @@ def propose(task: Task) -> list[Proposal]:
     proposals = distinct(task, proposals)
     rivals = len(proposals)
     if unheard := unheld(task, main, proposals):
-        task.notes.append(
-            f"Answers that some source gives, but that have too little backing for any account: {unheard:,}."
-        )
+        task.notes.append(f"Answers that some source gives, but that are in no account: {unheard:,}.")
     if rivals == 1:
         task.notes.append("No rival account of the event was found.")
     for topic in others:
@@ -67,8 +63,6 @@ def _audible(task: Task, reports: Reports, topic: Topic, division: Division) -> 
     stray = (np.bincount(task.view.reading.claim_of[topic.statements]) == 1).sum()
     support = topic.relevance @ division.reports
     kept = support >= min(FAINT * support.sum(), math.sqrt(stray), support.max())
-    voices = reports.loudest(reports.weight, np.flatnonzero(~task.area.denied)) * (topic.reports > SURELY)
-    kept |= voices @ division.reports >= APART * voices.sum()
     if lost := int((division.reports[:, ~kept].sum(axis=1) > 0.5).sum()):
         task.notes.append(f"Reports that fit no account, and are too few to tell from errors, were left aside: {lost}.")
     return division.regrouped(np.eye(len(kept))[:, kept])

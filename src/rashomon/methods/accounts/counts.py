@@ -4,16 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rashomon.focus.neighbourhood import numbered
-from rashomon.focus.reading import Floats, Ints
+from rashomon.focus.reading import Bools, Floats, Ints
 from rashomon.methods.accounts.likelihood import Items
 from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.accounts.topic import Topic, ties
 from rashomon.methods.task import View
-
-Bools = NDArray[np.bool_]
 
 MOST_ITEMS = 300
 """Of each sort. The rest are told too seldom to say who agrees with whom."""

@@ -3,9 +3,8 @@
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rashomon.focus.reading import Floats, Ints
+from rashomon.focus.reading import Bools, Floats, Ints
 from rashomon.methods.accounts.counts import Counts
 from rashomon.methods.accounts.partition import Partition
 
@@ -41,7 +40,7 @@ def _agree(told: Floats) -> bool:
     return bool(fewer.max() < 0.5 or more[fewer.argmax()] > 0.3 * more.max())
 
 
-def parted(counts: Counts, story: Ints) -> tuple[Ints, NDArray[np.bool_]]:
+def parted(counts: Counts, story: Ints) -> tuple[Ints, Bools]:
     """Part the reports of a story that give rival answers, and tell which reports those are."""
     story, pinned = story.copy(), np.zeros(len(story), dtype=bool)
     for number, items in product(range(story.max() + 1), counts.disputes):

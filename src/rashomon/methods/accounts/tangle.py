@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rashomon.focus.reading import Floats, Ints, Story
+from rashomon.focus.reading import Bools, Floats, Ints, Story
 from rashomon.methods.accounts.compose import HELD
-from rashomon.networks.blocks import Bools, blocks, crop, marked
+from rashomon.networks.blocks import blocks, crop, marked
 from rashomon.networks.coherence import Coherence
 
 ONWARD = 0.9
