@@ -14,11 +14,13 @@ from scipy.sparse.csgraph import connected_components
 import rashomon
 from rashomon.errors import InputError, LimitError
 from rashomon.focus.reading import Story
-from rashomon.learn.measures import measure, rule
-from rashomon.learn.simulated import simulated
+from rashomon.learn.measures import connected, divide, measure, rule
+from rashomon.learn.salads import tangle_of
+from rashomon.learn.simulated import simulated, simulated_dispute
 from rashomon.networks.blocks import blocks, crop, frontier, marked
 from rashomon.networks.coherence import MOST_CLAIMS, Coherence
 from rashomon.networks.expansion import Expansion
+from rashomon.networks.knots import Tangle
 from rashomon.networks.model import SHIPPED, open_model
 from rashomon.networks.words import split, unit
 
@@ -80,6 +82,29 @@ def test_the_shipped_network_beats_the_rule_on_rival_stories():
     rng = np.random.default_rng(5)
     disputes = [simulated(rng) for _ in range(40)]
     assert measure(disputes, ours).precision > measure(disputes, lambda s: rule(s, open_model().words)).precision
+
+
+@given(ENDS, MERGED, st.lists(st.text(max_size=30), min_size=8, max_size=8))
+def test_any_tangle_has_a_chance_for_each_two_claims(ends, hubs, names):
+    chances = Tangle(story_of(ends, 8, names), marked(np.array([0]), len(ends)), hubs).chances()
+    assert chances.shape == (len(ends), len(ends))
+    assert ((chances >= 0) & (chances <= 1)).all()
+
+
+def test_the_order_of_claims_changes_no_chance_in_a_tangle():
+    tangle = tangle_of(simulated_dispute(np.random.default_rng(1)))
+    order = np.random.default_rng(0).permutation(len(tangle.answers))
+    shuffled, groups = crop(tangle.story, order)
+    after = Tangle(shuffled, tangle.answers[order], tangle.hubs[groups]).chances()
+    assert after == pytest.approx(tangle.chances()[order][:, order], abs=1e-3)
+
+
+def test_the_shipped_network_divides_disputes_better_than_their_connections_do():
+    rng = np.random.default_rng(5)
+    disputes = [simulated_dispute(rng) for _ in range(40)]
+    ours = divide(disputes, lambda salad: tangle_of(salad).chances())
+    assert ours["F1"] > divide(disputes, connected)["F1"] + 0.1
+    assert ours["calibration error"] < 0.05
 
 
 def test_an_empty_story_has_no_probabilities_and_a_huge_one_is_refused():

@@ -16,10 +16,11 @@ from rashomon.cli.app import app
 from rashomon.errors import InputError, LimitError, OutputError
 from rashomon.graph.build import open_graph
 from rashomon.learn import measures
+from rashomon.learn.disputes import dispute
 from rashomon.learn.documents import documents_of
 from rashomon.learn.recipes import RECIPES, mix
 from rashomon.learn.salads import merge
-from rashomon.learn.simulated import simulated
+from rashomon.learn.simulated import simulated, simulated_dispute
 from rashomon.learn.splits import FILE, as_json, make_salads, read_salads, save_salads
 from rashomon.networks.blocks import blocks, crop, marked, touched
 from rashomon.networks.model import open_model
@@ -77,6 +78,21 @@ def test_rival_seeds_dispute_one_event_which_is_always_known_to_be_merged():
         (event,) = set(salad.story.subject[np.concatenate(salad.seeds)])
         assert salad.merged[event]
         assert len({tuple(seed) for seed in salad.seeds}) == len(salad.seeds)
+
+
+@settings(max_examples=25)
+@given(st.booleans(), st.integers(0, 10**6))
+def test_the_stories_of_a_dispute_answer_one_question_and_strays_answer_none(invented, seed):
+    rng = np.random.default_rng(seed)
+    salad = simulated_dispute(rng) if invented else mix(DOCUMENTS, dispute, 1, rng)[0]
+    story, answers = salad.story, np.unique(np.concatenate(salad.seeds))
+    ((event, _),) = {(story.subject[claim], story.roles[claim]) for claim in answers}
+    assert salad.merged[event] and not salad.merged[story.filler[answers]].any()
+    assert salad.owners.any(axis=0).all()
+    given = (story.subject == event) & salad.merged[story.filler]
+    for own, start in zip(salad.owners, salad.seeds, strict=True):
+        assert set(start) == set(answers[own[answers]])
+        assert (own & given).any() == bool(len(start))
 
 
 def test_ids_and_order_do_not_betray_the_target():
@@ -138,15 +154,16 @@ def test_the_command_splits_by_incident_before_mixing(table, tmp_path):
     pl.DataFrame({"Source": incident.keys(), "Incident": incident.values()}).write_csv(tmp_path / "incidents.csv")
     options = ["--out", str(tmp_path / "out"), "--count", "100", "--incidents", str(tmp_path / "incidents.csv")]
     result = CliRunner().invoke(app, ["salads", str(table), *options, "--json"])
-    assert json.loads(result.stdout) == {"train": 80, "dev": 10, "test": 10}
+    assert json.loads(result.stdout) == {"train": 160, "dev": 20, "test": 20}
     splits = make_salads([tmp_path / "out"])
     seen = [{incident[source] for salad in salads for source in salad.sources} for salads in splits.values()]
     assert sum(map(len, seen)) == len(set().union(*seen))
 
 
 def test_salads_survive_saving_and_bad_files_are_refused(tmp_path):
-    splits = {name: salads_of("rivals", 3) for name in ("train", "dev", "test")}
+    splits = {name: salads_of("rivals", 3) + salads_of(dispute, 3) for name in ("train", "dev", "test")}
     save_salads(splits, tmp_path)
+    assert [salad.is_dispute for salad in read_salads(tmp_path / FILE)["dev"]] == [False] * 3 + [True] * 3
     assert as_json(read_salads(tmp_path / FILE)["dev"]) == as_json(splits["dev"])
     for content, complaint in ((gzip.compress(b'{"version": 2}'), "Upgrade"), (b"oops", "damaged")):
         (tmp_path / FILE).write_bytes(content)
@@ -181,6 +198,15 @@ def test_measures_put_an_oracle_over_the_rule_over_chance():
     assert oracle == measures.Measures(precision=1, first_crossing=1, calibration_error=0)
     assert 1 > rule.precision > chance.precision + 0.1
     assert measures.calibration_error(np.array([0.25, 0.25, 0.9, 0.9]), np.array([0, 1, 1, 1])) == pytest.approx(0.175)
+
+
+def test_an_oracle_divides_disputes_better_than_the_rule():
+    def oracle(salad):
+        return (salad.owners.T / salad.owners.sum(axis=0)[:, None]) @ salad.owners
+
+    disputes = salads_of(dispute)
+    assert measures.divide(disputes, oracle) == {"F1": 1, "calibration error": 0}
+    assert 0.3 < measures.divide(disputes, measures.connected)["F1"] < 0.9
 
 
 def test_the_random_walk_equals_its_slow_iteration():

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from rashomon.cli.app import app
 from rashomon.errors import InputError, OutputError
 from rashomon.learn.measures import admissions
+from rashomon.learn.salads import tangle_of
 from rashomon.learn.settings import FORCINGS, NETWORKS, Settings
 from rashomon.learn.splits import make_salads, save_salads
 from rashomon.networks.blocks import marked
@@ -18,7 +19,7 @@ from rashomon.networks.model import SHIPPED, WORDS, open_model
 
 torch = pytest.importorskip("torch", reason="training needs the extra `train`")
 
-from rashomon.learn import coherence, gcn  # noqa: E402
+from rashomon.learn import coherence, gcn, knots  # noqa: E402
 from rashomon.learn.courses import course_for  # noqa: E402
 from rashomon.learn.fitting import falls  # noqa: E402
 from rashomon.learn.training import start_folder, teach, train  # noqa: E402
@@ -48,6 +49,10 @@ def model(home, splits):
     return home / "model"
 
 
+def salads_for(name, salads):
+    return [salad for salad in salads if salad.is_dispute == (name == "knots")]
+
+
 def trained(name, model, splits):
     """A finished run, started again, takes its weights from the checkpoint."""
     settings = Settings(name, WIDTH, most_rounds=ROUNDS)
@@ -57,7 +62,8 @@ def trained(name, model, splits):
 @pytest.mark.parametrize("name", NETWORKS)
 def test_training_learns_and_saves_its_curves(name, model, splits):
     def loss_on_unseen_documents(course):
-        return course.attempt([course.example(salad) for salad in splits["test"]], np.random.default_rng(0), 0)[0]
+        examples = [course.example(salad) for salad in salads_for(name, splits["test"])]
+        return course.attempt(examples, np.random.default_rng(0), 0)[0]
 
     untrained = course_for(Settings(name, WIDTH), open_model().words)
     assert loss_on_unseen_documents(trained(name, model, splits)) < 0.9 * loss_on_unseen_documents(untrained)
@@ -71,12 +77,20 @@ def test_exported_graphs_hold_no_path_of_this_machine(model):
 
 def test_our_exported_network_gives_torchs_probabilities(model, splits):
     course = trained("coherence", model, splits)
-    course.finish(splits["dev"])
-    for salad in splits["test"]:
+    course.finish(salads_for("coherence", splits["dev"]))
+    for salad in salads_for("coherence", splits["test"]):
         seed = marked(salad.seeds[0], len(salad.story.roles))
         expected = course.network(*map(torch.from_numpy, course.example(salad).layout.inputs(seed, seed))).sigmoid()
         found = Coherence(salad.story, salad.merged, model).probabilities(salad.seeds[0], salad.seeds[0])
         assert np.nanmax(np.abs(found - expected.detach().numpy())) < 1e-4
+
+
+def test_the_exported_knots_network_gives_torchs_chances_in_a_padded_batch(model, splits):
+    course, salads = trained("knots", model, splits), salads_for("knots", splits["test"])
+    *inputs, _, _ = knots.collate([course.example(salad) for salad in salads], torch.device("cpu"))
+    for salad, expected in zip(salads, course.network(*inputs).sigmoid().detach().numpy(), strict=True):
+        tangle = tangle_of(salad)
+        assert tangle.chances(model) == pytest.approx(expected[tangle.knot][:, tangle.knot], abs=0.01)
 
 
 def test_the_exported_gcn_gives_torchs_scores_at_every_step(model, splits):
@@ -121,7 +135,8 @@ def test_each_regime_and_attention_gives_its_own_loss(splits):
     losses = set()
     for settings in variants:
         course = course_for(settings, open_model().words)
-        loss, _ = course.attempt([course.example(salad) for salad in splits["dev"]], np.random.default_rng(0), 50_000)
+        examples = [course.example(salad) for salad in salads_for("gcn", splits["dev"])]
+        loss, _ = course.attempt(examples, np.random.default_rng(0), 50_000)
         losses.add(loss.item())
     assert len(losses) == len(variants)
     assert [settings.forcing_rate(2500) for settings in variants[:3]] == [0, 0.95, pytest.approx(0.95 * 0.9607)]
@@ -134,9 +149,9 @@ def test_a_curriculum_killed_after_every_round_ends_as_if_it_was_not(name, split
 
     def run(folder, progress):
         start_folder(tmp_path / folder, SHIPPED / WORDS)
-        curriculum = [splits["train"][:8], splits["train"][-8:]]
+        lessons, dev = (salads_for(name, splits[split]) for split in ("train", "dev"))
         settings = Settings(name, 8, dropout=0.2, most_rounds=2)
-        return teach(curriculum, splits["dev"][:8], tmp_path / folder, settings, progress)
+        return teach([lessons[:8], lessons[-8:]], dev[:8], tmp_path / folder, settings, progress)
 
     whole, curve = run("whole", str)
     for _ in curve:
@@ -162,6 +177,11 @@ def test_training_overwrites_nothing(model, splits, tmp_path):
     (tmp_path / "model.json").write_bytes((model / "model.json").read_bytes())
     with pytest.raises(OutputError, match="already holds"):
         train([splits["train"]], splits["dev"], tmp_path, Settings())
+
+
+def test_documents_that_make_no_dispute_are_explained(splits, tmp_path):
+    with pytest.raises(InputError, match="no salad for the knots network"):
+        train([splits["train"]], salads_for("gcn", splits["dev"]), tmp_path, Settings("knots"))
 
 
 def test_a_wrong_choice_is_named_before_any_work():

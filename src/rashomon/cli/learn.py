@@ -14,7 +14,7 @@ from rashomon.errors import InputError
 Documents = Annotated[
     list[Path], typer.Argument(help="AIF files, claims tables or folders. Each source is a document.")
 ]
-Count = Annotated[int, typer.Option(min=10, help="How many salads to mix, over all three splits.")]
+Count = Annotated[int, typer.Option(min=10, help="How many salads, and disputes, to mix over all three splits.")]
 Incidents = Annotated[
     Path | None, typer.Option(help="A CSV file with the columns source and incident. An incident stays in one split.")
 ]
@@ -46,7 +46,7 @@ def salads(
 def train(
     documents: Documents,
     out: Annotated[Path, typer.Option(help="The model folder. Run the same command again to resume.")],
-    network: Annotated[str, typer.Option(help="coherence (for --method accounts), gcn or both.")] = "both",
+    network: Annotated[str, typer.Option(help="coherence, knots (both for --method accounts), gcn or all.")] = "all",
     first: Annotated[
         list[Path] | None, typer.Option(help="Documents to train on beforehand. Repeat it for a longer curriculum.")
     ] = None,
@@ -66,7 +66,7 @@ def train(
     """
     from rashomon.learn.settings import NETWORKS, Settings
 
-    names = NETWORKS if network == "both" else [network]
+    names = NETWORKS if network == "all" else [network]
     runs = [Settings(name, width, attention, forcing, most_rounds=rounds, seed=seed) for name in names]
     if missing := [package for package in ("torch", "onnxscript", "matplotlib") if not find_spec(package)]:
         raise InputError(f"Training needs {', '.join(missing)}. Install with: pip install 'rashomon[train]'")

@@ -26,7 +26,7 @@ def cover(dispute: Dispute, settings: Settings, seed: int) -> Coverage:
     # The stories of the day, which the background tells first and into which reports on the topic wander.
     news = [_other_story(reporter, dispute, 0.5) for _ in range(min(ceil(settings.background / 8), 20))]
     if settings.merged:
-        strays = [_stray(reporter.rng, dispute) for _ in range(settings.strays)]
+        strays = [stray_story(reporter.rng, dispute) for _ in range(settings.strays)]
         merged = reporter.report([[fact for story in (*dispute.stories, *strays) for fact in story]])
         by_story, reports = [[merged]] * len(dispute.stories), [merged]
     else:
@@ -100,7 +100,7 @@ def _other_story(reporter: Reporter, dispute: Dispute, attack: float) -> Facts:
     return Author(reporter.rng).other_story(dispute.place, reporter.rng.random() < attack, cast)
 
 
-def _stray(rng: Random, dispute: Dispute) -> Facts:
+def stray_story(rng: Random, dispute: Dispute) -> Facts:
     """Invent a story off the topic, and mistake up to three of its entities for those of the dispute."""
     story = Author(rng).other_story(None, attack=rng.random() < 0.3, cast=[])
     # Both are drawn with repeats: the more often a thing is mentioned, the likelier it is to be mistaken.

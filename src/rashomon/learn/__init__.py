@@ -1,1 +1,1 @@
-"""Graph salads, and the training of both networks on them. The only package that imports torch."""
+"""Graph salads, and the training of the networks on them. The only package that imports torch."""

@@ -1,6 +1,6 @@
 """What the training loop needs to know about each network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -8,10 +8,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from rashomon.learn import coherence, gcn
+from rashomon.learn import coherence, gcn, knots
 from rashomon.learn.batches import batched
 from rashomon.learn.export import Part
-from rashomon.learn.salads import Salad
+from rashomon.learn.salads import Salad, tangle_of
 from rashomon.learn.settings import WIDTHS, Settings
 from rashomon.networks.blocks import marked
 from rashomon.networks.expansion import describe
@@ -66,6 +66,29 @@ class CoherenceCourse:
         return {"network": Part(self.network, example.layout.inputs(seed, seed), axes)}
 
 
+class KnotsCourse:
+    """The network that divides a dispute, taught all pairs of a salad at once."""
+
+    score_name = "log likelihood"
+
+    def __init__(self, settings: Settings, words: Words, device: torch.device) -> None:
+        self.network = knots.KnotsNetwork(settings.width or WIDTHS["knots"], words.width).to(device)
+        self._words, self._device = words, device
+
+    def example(self, salad: Salad) -> knots.Example:
+        return knots.example(salad, self._words)
+
+    def attempt(self, examples: Sequence[Any], rng: Generator, salads_seen: int | None) -> tuple[Tensor, float]:
+        loss = knots.loss(self.network, knots.collate(examples, self._device))
+        return loss, -loss.item()
+
+    def finish(self, validation: Sequence[Salad]) -> dict[str, Part]:
+        largest = max(validation, key=lambda salad: len(salad.story.roles))
+        inputs = [array[None] for array in tangle_of(largest).inputs(self._words)]
+        axes = ["- knots -", "- knots knots -", "- claims -", "- knots claims", "- claims knots"]
+        return {"network": Part(self.network, inputs, axes)}
+
+
 class GcnCourse:
     """The 2019 network, taught while it expands."""
 
@@ -104,6 +127,6 @@ def course_for(settings: Settings, words: Words) -> Course:
     """Start a network from the settings' seed, on a GPU if there is one."""
     torch.manual_seed(settings.seed)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if settings.network == "gcn":
-        return GcnCourse(settings, words, device)
-    return CoherenceCourse(settings, words, device)
+    courses: dict[str, Callable[[Settings, Words, torch.device], Course]]
+    courses = {"coherence": CoherenceCourse, "knots": KnotsCourse, "gcn": GcnCourse}
+    return courses[settings.network](settings, words, device)

@@ -1,4 +1,4 @@
-"""The training loop of both networks: rounds, validation, a curriculum, and checkpoints to resume from."""
+"""The training loop of all networks: rounds, validation, a curriculum, and checkpoints to resume from."""
 
 import json
 from collections.abc import Callable, Sequence

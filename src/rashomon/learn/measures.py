@@ -9,6 +9,7 @@ from numpy.random import Generator
 from rashomon.focus.reading import Bools, Floats, Ints
 from rashomon.learn.salads import Salad
 from rashomon.networks.blocks import blocks, frontier, marked, touched
+from rashomon.networks.knots import HELD
 from rashomon.networks.words import Words, centred, unit
 
 MOST_STEPS = 25
@@ -41,6 +42,28 @@ def measure(salads: Sequence[Salad], scorer_for: Callable[[Salad], Scorer]) -> M
             firsts.append(truths[-1][scores[-1].argmax()])
     error = calibration_error(np.concatenate(scores), np.concatenate(truths))
     return Measures(float(np.mean(precisions)), float(np.mean(firsts)), error)
+
+
+def divide(disputes: Sequence[Salad], chances_of: Callable[[Salad], Floats]) -> dict[str, float]:
+    """Start each story from its true answers, and score its other claims. The chances are as `Tangle` gives them."""
+    scores, chances, truths = [], [], []
+    for salad in disputes:
+        pairs, answers = chances_of(salad), np.concatenate(salad.seeds)
+        for own, seed in zip(salad.owners, salad.seeds, strict=True):
+            if len(seed):
+                chances.append(np.delete(pairs[seed].mean(axis=0), answers))
+                truths.append(np.delete(own, answers))
+                held = chances[-1] >= HELD
+                scores.append(2 * (held & truths[-1]).sum() / (held.sum() + truths[-1].sum()))
+    error = calibration_error(np.concatenate(chances), np.concatenate(truths))
+    return {"F1": float(np.mean(scores)), "calibration error": error}
+
+
+def connected(salad: Salad) -> Floats:
+    """A story holds all that its answer reaches without passing a hub, and the claims between hubs."""
+    block, hubs = blocks(salad.story, salad.merged), salad.merged
+    chances: Floats = 1.0 * ((block[:, None] == block) | (hubs[salad.story.subject] & hubs[salad.story.filler]))
+    return chances
 
 
 def admissions(salad: Salad, scorer: Scorer) -> list[int]:

@@ -21,7 +21,7 @@ from rashomon.learn.distil import distil
 from rashomon.learn.documents import Document
 from rashomon.learn.fitting import Round
 from rashomon.learn.measures import Scorer
-from rashomon.learn.salads import Salad
+from rashomon.learn.salads import Salad, tangle_of
 from rashomon.learn.settings import Settings
 from rashomon.learn.training import start_folder, teach, train
 from rashomon.networks.coherence import Coherence
@@ -49,10 +49,11 @@ class Rebuild:
         if not (out / WORDS).exists():
             distil(out / WORDS)
         lessons = corpora.lessons(folder, "train")
-        everything = [salad for salads in lessons.values() for salad in salads]
+        everything = _pooled(lessons)
         # As in the paper, the gcn sees Wikipedia alone before the mixture.
         self._curricula = {"coherence": [everything], "gcn": [lessons["redocred"], everything]}
-        self._dev = [salad for salads in corpora.lessons(folder, "dev").values() for salad in salads]
+        self._curricula["knots"] = [_pooled(corpora.disputes(folder, "train"))]
+        self._dev = _pooled(corpora.lessons(folder, "dev")) + _pooled(corpora.disputes(folder, "dev"))
 
     def train(self, name: str, settings: Settings) -> Path:
         """Add a network to the model folder of that name."""
@@ -91,6 +92,19 @@ def examine(
     return {name: [asdict(measures.measure(salads, scorer)) for salads in exams] for name, scorer in scorers.items()}
 
 
+def examine_disputes(disputes: dict[str, list[Salad]], model: Path) -> dict[str, dict[str, dict[str, float]]]:
+    """Return the measures of the knots network, and of the rule, on each corpus."""
+    dividers = {"connected": measures.connected, "knots": lambda salad: tangle_of(salad).chances(model)}
+    return {
+        corpus: {name: measures.divide(salads, divider) for name, divider in dividers.items()}
+        for corpus, salads in disputes.items()
+    }
+
+
+def _pooled(by_corpus: dict[str, list[Salad]]) -> list[Salad]:
+    return [salad for salads in by_corpus.values() for salad in salads]
+
+
 def _ours(model: Path, salad: Salad) -> Scorer:
     return partial(Coherence(salad.story, salad.merged, model).probabilities, seed=salad.seeds[0])
 
@@ -103,8 +117,9 @@ def main(folder: Path, out: Path) -> None:
     """Train on the corpora in FOLDER, and write the weights, the plot and each seed's test results under OUT."""
     torch.set_num_threads(1)  # sums then come in one order on any machine
     rebuild = Rebuild(folder, out)
-    model = rebuild.train("both", Settings())
-    rebuild.train("both", rebuild.ablate())
+    model = rebuild.train("shipped", Settings())
+    rebuild.train("shipped", Settings("knots"))
+    rebuild.train("shipped", rebuild.ablate())
     textless = rebuild.train("without text", Settings(text=False))
     shutil.copytree(
         model, out / "weights", ignore=shutil.ignore_patterns("*-checkpoint.npz", "*.png"), dirs_exist_ok=True
@@ -116,6 +131,7 @@ def main(folder: Path, out: Path) -> None:
     for name in results[0]:
         rows = [list(corpus.values()) for result in results for corpus in result[name]]
         print(name, *np.mean(rows, axis=0).round(3), sep=", ")
+    print(json.dumps(examine_disputes(corpora.disputes(folder, "test"), model), indent=1))
 
 
 if __name__ == "__main__":

@@ -40,12 +40,15 @@ class Pantry:
         return list(drawn.values())[:count] if len(drawn) >= count else []
 
 
-def mix(documents: Sequence[Document], recipe: str, count: int, rng: Generator) -> list[Salad]:
+Recipe = Callable[[Pantry, Generator], Salad | None]
+
+
+def mix(documents: Sequence[Document], recipe: str | Recipe, count: int, rng: Generator) -> list[Salad]:
     """Return `count` salads, or fewer (even none) if the documents are too few or too small for the recipe."""
     pantry, failures = Pantry(documents), 0
     salads: list[Salad] = []
     while len(salads) < count and failures < PATIENCE:
-        salad = RECIPES[recipe](pantry, rng)
+        salad = (RECIPES[recipe] if isinstance(recipe, str) else recipe)(pantry, rng)
         failures = 0 if salad else failures + 1
         salads += [salad] if salad else []
     return salads
@@ -69,7 +72,7 @@ def _dense(pantry: Pantry, rng: Generator) -> Salad | None:
 
 def _at_dense_nodes(documents: list[Document], rng: Generator, *, shared: int, most: int) -> Salad | None:
     """Merge at up to `most` points, at least `shared` of which join all parts. The seeds are at one of those."""
-    parts = _excerpts(documents, MOST_CLAIMS, rng)
+    parts = excerpts(documents, [MOST_CLAIMS] * len(documents), rng)
     points = _dense_points(parts, rng)[:most]
     full = [point for point in points if len(point) == len(parts)]
     if len(full) < shared:
@@ -84,18 +87,18 @@ def _at_dense_nodes(documents: list[Document], rng: Generator, *, shared: int, m
 def _rivals(pantry: Pantry, rng: Generator) -> Salad | None:
     """Two to five accounts of one event, which agree on some of its fillers and give rivals for one role."""
     documents = pantry.draw(int(rng.integers(2, 6)), rng, one_incident=rng.random() < 0.3)
-    parts = _excerpts(documents, int(rng.integers(12, 60)), rng)
+    parts = excerpts(documents, [int(rng.integers(12, 60))] * len(documents), rng)
     disputes = [_dispute(part, rng) for part in parts]
     agreed = min(map(len, disputes), default=0)
     if not agreed:
         return None
     disputes = [claims[:agreed] for claims in disputes]
     roles = [parts[0].roles[claim] for claim in disputes[0]]
-    parts = [_with_roles(part, claims, roles) for part, claims in zip(parts, disputes, strict=True)]
+    parts = [with_roles(part, claims, roles) for part, claims in zip(parts, disputes, strict=True)]
     event = {at: int(part.subject[disputes[at][0]]) for at, part in enumerate(parts)}
     rivals, *common = ({at: int(part.filler[disputes[at][n]]) for at, part in enumerate(parts)} for n in range(agreed))
     chance = [_thinned(point, rng) for point in _dense_points(parts, rng)[: rng.integers(5)]]
-    points = _disjoint([event, *common, *_namesakes(parts), *chance], taken=rivals)
+    points = _disjoint([event, *common, *namesakes(parts), *chance], taken=rivals)
     seeded = rng.integers(1, agreed + 1)
     salad = merge(
         [document.name for document in documents], parts, points, [claims[:seeded] for claims in disputes], rng
@@ -103,7 +106,7 @@ def _rivals(pantry: Pantry, rng: Generator) -> Salad | None:
     return blur(salad, rng)
 
 
-RECIPES: dict[str, Callable[[Pantry, Generator], Salad | None]] = {
+RECIPES: dict[str, Recipe] = {
     "paper": _paper,
     "incident": _incident,
     "dense": _dense,
@@ -117,8 +120,9 @@ def _without_scraps(story: Story) -> Story:
     return crop(story, np.flatnonzero(np.bincount(piece)[piece] >= FEWEST_CLAIMS))[0]
 
 
-def _excerpts(documents: list[Document], size: int, rng: Generator) -> list[Story]:
-    parts = [_excerpt(document.story, size, rng) for document in documents]
+def excerpts(documents: list[Document], sizes: list[int], rng: Generator) -> list[Story]:
+    """Return a connected piece of each document, with about so many claims."""
+    parts = [_excerpt(document.story, size, rng) for document, size in zip(documents, sizes, strict=True)]
     if all(_types_entities(document.story) for document in documents):
         return parts
     # Where only some documents type their entities, having a type would tell the parts apart.
@@ -190,12 +194,14 @@ def _dispute(story: Story, rng: Generator) -> Ints:
     return np.array([lead, *rng.permutation(others)[:2]])
 
 
-def _with_roles(story: Story, claims: Ints, roles: list[str]) -> Story:
+def with_roles(story: Story, claims: Ints, roles: list[str]) -> Story:
+    """Give some claims other roles."""
     changed = dict(zip(claims.tolist(), roles, strict=True))
     return replace(story, roles=[changed.get(claim, role) for claim, role in enumerate(story.roles)])
 
 
-def _namesakes(parts: list[Story]) -> list[Point]:
+def namesakes(parts: list[Story]) -> list[Point]:
+    """Return a point for each name of an entity."""
     points: dict[str, Point] = defaultdict(dict)
     for at, part in enumerate(parts):
         for group, (kind, name) in enumerate(zip(part.kinds, part.names, strict=True)):

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from rashomon.focus.reading import Bools, Ints, Story
+from rashomon.networks.blocks import marked
+from rashomon.networks.knots import Tangle
 
 Point = dict[int, int]
 """A merge point: for each part that meets there, its group."""
@@ -23,6 +25,12 @@ class Salad:
     owners: Bools  # (parts, claims): which parts make each claim
     seeds: list[Ints]  # per part, the claims from which to find the rest of it
     sources: list[str]  # per part
+    is_dispute: bool = False  # see disputes.py; the knots network trains on these, and the other two on the rest
+
+
+def tangle_of(salad: Salad) -> Tangle:
+    """Return what the knots network is told of a dispute."""
+    return Tangle(salad.story, marked(np.concatenate(salad.seeds), len(salad.story.roles)), salad.merged)
 
 
 def merge(sources: list[str], parts: list[Story], points: list[Point], seeds: list[Ints], rng: Generator) -> Salad:

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 from rashomon.errors import InputError, suggest
 
-NETWORKS = ("coherence", "gcn")
+NETWORKS = ("coherence", "knots", "gcn")
 ATTENTIONS = ("concatenative", "bilinear")
 FORCINGS = ("none", "fixed", "annealed", "random-gold")
-WIDTHS = {"coherence": 40, "gcn": 64}
-RATES = {"coherence": 0.004, "gcn": 0.001}  # Adam's, at the start of a stage
+WIDTHS = {"coherence": 40, "knots": 24, "gcn": 64}
+RATES = {"coherence": 0.004, "knots": 0.004, "gcn": 0.001}  # Adam's, at the start of a stage
 MOST_WIDTH = 300
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What to train, and how. `attention`, `forcing` and `dropout` are the gcn's; `text` is our network's."""
+    """What to train, and how. `attention`, `forcing` and `dropout` are the gcn's; `text` is coherence's."""
 
     network: str = "coherence"
     width: int | None = None  # None for the network's own in WIDTHS

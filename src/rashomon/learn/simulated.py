@@ -1,8 +1,11 @@
 """Salads of the simulator's rival stories, which share claims as accounts of one event do."""
 
+from random import Random
+
 import numpy as np
 from numpy.random import Generator
 
+from rashomon.evaluate.coverage import stray_story
 from rashomon.evaluate.settings import draw_settings
 from rashomon.evaluate.stories import Facts, Thing, invent_dispute
 from rashomon.focus.reading import Story
@@ -29,6 +32,22 @@ def simulated(rng: Generator) -> Salad:
     return blur(
         merge([f"story {at + 1} of dispute {seed}" for at in range(len(parts))], parts, shared, seeds, rng), rng
     )
+
+
+def simulated_dispute(rng: Generator) -> Salad:
+    """Merge two or more invented stories and up to four stray ones, as `disputes.dispute` merges documents."""
+    seed = FIRST_SEED + int(rng.integers(FIRST_SEED))
+    knobs = {"stories": int(rng.choice((2, 2, 3, 3, 4, 5))), "most_edges": int(rng.choice((35, 60, 90)))}
+    dispute = invent_dispute(draw_settings("salad" if rng.random() < 0.6 else "clean", seed, knobs), seed)
+    chance = Random(seed)
+    stories = [*dispute.stories, *(stray_story(chance, dispute) for _ in range(rng.integers(5)))]
+    facts = tuple(dict.fromkeys(fact for story in stories for fact in story))
+    things = list(dict.fromkeys(thing for fact in facts for thing in (fact.subject, fact.filler)))
+    owners = np.array([[fact in story for fact in facts] for story in map(set, stories)])
+    answers = np.array([fact.subject is dispute.event and fact.role == "Attacker" for fact in facts])
+    hubs = np.array([thing in (dispute.event, dispute.place, dispute.target) for thing in things])
+    seeds, sources = [np.flatnonzero(own & answers) for own in owners], [f"dispute {seed}"] * len(stories)
+    return Salad(_story(facts, things), hubs, owners, seeds, sources, is_dispute=True)
 
 
 def _story(facts: Facts, things: list[Thing]) -> Story:

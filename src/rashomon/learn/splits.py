@@ -15,6 +15,7 @@ from numpy.random import Generator
 from rashomon.errors import InputError, LimitError
 from rashomon.focus.reading import Story
 from rashomon.graph.build import open_graph
+from rashomon.learn.disputes import dispute
 from rashomon.learn.documents import Document, documents_of
 from rashomon.learn.recipes import FEWEST_CLAIMS, Pantry, mix
 from rashomon.learn.salads import Salad
@@ -34,7 +35,10 @@ log = logging.getLogger(__name__)
 
 
 def make_salads(sources: Sequence[Path], count: int = 10_000, incidents: Path | None = None, seed: int = 0) -> Splits:
-    """Split the documents of a graph 80/10/10, and mix about `count` salads. A folder of saved salads is just read."""
+    """Split the documents of a graph 80/10/10, and mix about `count` salads and as many disputes.
+
+    A folder of saved salads is just read.
+    """
     if len(sources) == 1 and (sources[0] / FILE).is_file():
         return read_salads(sources[0] / FILE)
     if count > MOST_SALADS:
@@ -46,12 +50,14 @@ def make_salads(sources: Sequence[Path], count: int = 10_000, incidents: Path | 
     rng = np.random.default_rng(seed)
     splits = {}
     for name, members in split(documents, rng).items():
-        splits[name] = toss(members, count * (8 if name == "train" else 1) // 10, rng)
+        share = count * (8 if name == "train" else 1) // 10
+        splits[name] = toss(members, share, rng)
         if not splits[name]:
             raise InputError(
                 f"The {len(members)} documents of the {name} split make no salad: they have too few nodes of equal "
                 "type in common. Give more documents, or try another --seed."
             )
+        splits[name] += mix(members, dispute, share, rng)
     return splits
 
 
@@ -93,6 +99,7 @@ def as_json(salads: Sequence[Salad]) -> list[dict[str, Any]]:
                 zip(salad.story.subject.tolist(), salad.story.roles, salad.story.filler.tolist(), strict=True)
             ),
             "merged": np.flatnonzero(salad.merged).tolist(),
+            "dispute": salad.is_dispute,
             "parts": [
                 {"source": source, "claims": np.flatnonzero(own).tolist(), "seed": seed.tolist()}
                 for source, own, seed in zip(salad.sources, salad.owners, salad.seeds, strict=True)
@@ -120,16 +127,20 @@ def read_salads(path: Path) -> Splits:
         raise InputError(f"{path} is damaged. Make it again with rashomon salads.") from error
 
 
-def _salad(groups: list[Any], claims: list[Any], merged: list[int], parts: list[dict[str, Any]]) -> Salad:
+def _salad(
+    groups: list[Any], claims: list[Any], merged: list[int], dispute: bool, parts: list[dict[str, Any]]
+) -> Salad:
     kinds, names, types = map(list, zip(*groups, strict=True))
     subject, roles, filler = zip(*claims, strict=True)
-    seeded = all(part["seed"] and set(part["seed"]) <= set(part["claims"]) <= set(range(len(claims))) for part in parts)
-    if not (parts and seeded and {*subject, *filler} <= set(range(len(groups)))):
+    seeded = (any if dispute else all)(part["seed"] for part in parts)
+    nested = all(set(part["seed"]) <= set(part["claims"]) <= set(range(len(claims))) for part in parts)
+    if not (parts and seeded and nested and {*subject, *filler} <= set(range(len(groups)))):
         raise ValueError("a salad refers to a claim or a group that it lacks")
     return Salad(
         Story(kinds, names, types, np.array(subject), list(roles), np.array(filler)),
         merged=np.isin(range(len(groups)), merged),
         owners=np.array([np.isin(range(len(claims)), part["claims"]) for part in parts]),
-        seeds=[np.array(part["seed"]) for part in parts],
+        seeds=[np.array(part["seed"], dtype=np.intp) for part in parts],
         sources=[part["source"] for part in parts],
+        is_dispute=dispute,
     )

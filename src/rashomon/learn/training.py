@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from rashomon.errors import OutputError
+from rashomon.errors import InputError, OutputError
 from rashomon.learn.courses import Course, course_for
 from rashomon.learn.curves import plot
 from rashomon.learn.export import to_onnx
@@ -34,7 +34,7 @@ def train(
     if name in read_manifest(out)["networks"] and not _checkpoint_path(out, settings).exists():
         raise OutputError(f"{out} already holds a {name} network. Give another --out.")
     course, curve = teach(curriculum, validation, out, settings, progress)
-    for part_name, part in course.finish(validation).items():
+    for part_name, part in course.finish(_suited(validation, settings)).items():
         _write(out / f"{name}-{part_name}.onnx", to_onnx(part))
     plot({name: curve}, course.score_name, out / f"{name}-curve.png")
     manifest = read_manifest(out)
@@ -51,10 +51,11 @@ def teach(
     progress: Callable[[Round], object],
 ) -> tuple[Course, list[Round]]:
     """Fit a network with the word table of the model folder `out`, keeping a checkpoint there."""
-    checkpoint = Checkpoint(_fingerprint(settings, [*curriculum, validation]))
+    sets = [_suited(salads, settings) for salads in (*curriculum, validation)]
+    checkpoint = Checkpoint(_fingerprint(settings, sets))
     checkpoint.resume(_checkpoint_path(out, settings))
     course = course_for(settings, Words(out / WORDS))
-    *stages, examples = ([course.example(salad) for salad in salads] for salads in (*curriculum, validation))
+    *stages, examples = ([course.example(salad) for salad in salads] for salads in sets)
 
     def after_round() -> None:
         checkpoint.save(_checkpoint_path(out, settings))
@@ -73,6 +74,16 @@ def start_folder(out: Path, words: Path) -> None:
     read_manifest(out)  # another program's model.json is refused before anything is put beside it
     if not (out / WORDS).exists():
         _write(out / WORDS, words.read_bytes())
+
+
+def _suited(salads: Sequence[Salad], settings: Settings) -> list[Salad]:
+    suited = [salad for salad in salads if salad.is_dispute == (settings.network == "knots")]
+    if not suited:
+        raise InputError(
+            f"These documents make no salad for the {settings.network} network. "
+            "Give more documents, or choose another --network."
+        )
+    return suited
 
 
 def _checkpoint_path(out: Path, settings: Settings) -> Path:

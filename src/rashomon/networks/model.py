@@ -1,4 +1,4 @@
-"""A model folder: `model.json`, the word table, and the ONNX files of one or both networks."""
+"""A model folder: `model.json`, the word table, and the ONNX files of one or more networks."""
 
 import json
 from collections.abc import Callable
