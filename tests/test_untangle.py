@@ -34,9 +34,7 @@ import rashomon
 from rashomon.decisions import Verdict
 from rashomon.evaluate.metrics import evaluate
 from rashomon.evaluate.simulator import simulate
-from rashomon.focus.reading import Story
-from rashomon.methods.accounts.tangle import Tangle
-from rashomon.networks.coherence import Coherence
+from rashomon.networks.knots import Tangle
 from rashomon.read.need import read_need
 
 
@@ -161,16 +159,17 @@ def test_a_crowd_of_rivals_is_cut_to_the_most_told_and_the_result_says_so():
     assert "20 rival answers at most" in " ".join(result.notes)
 
 
-@pytest.mark.parametrize("favourite", [0, 1])
+@pytest.mark.parametrize("favourite", [RED, BLUE])
 def test_the_network_decides_an_event_that_both_stories_reach_alike(monkeypatch, favourite):
-    def opinion(self, held, seed):
-        return np.full(4, 0.5) + [0, 0, 1, 1] * np.array(0.4 if favourite in seed else -0.4)
+    def opinion(tangle, model):
+        names = np.array(tangle.story.names)[tangle.story.filler]
+        return np.where((names == favourite)[:, None] & ~tangle.answers, 0.9, 0.1)
 
-    monkeypatch.setattr(Coherence, "probabilities", opinion)
-    kinds, roles = ["event", "entity", "entity", "event"], ["Attacker", "Attacker", "Participant", "Participant"]
-    story = Story(kinds, [""] * 4, [""] * 4, np.array([0, 0, 3, 3]), roles, np.array([1, 2, 1, 2]))
-    chances, _ = Tangle(story, np.arange(4), 0, set(), None).divide([[0], [1]], [], strays=True)
-    assert np.flatnonzero(chances[:, 2]).tolist() == [favourite]
+    monkeypatch.setattr(Tangle, "chances", opinion)
+    found = accounts(
+        salad(attack([RED, BLUE]), event("the talks", "Contact.Meet", Participant=[RED, BLUE], Place="inn"))
+    )
+    assert attackers(account for account in found if "inn" in cast(account)) == [favourite]
 
 
 def test_simulated_salads_are_mostly_recovered(tmp_path):

@@ -4,19 +4,17 @@ import math
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from rashomon.methods.accounts.counts import count
 from rashomon.methods.accounts.mixture import Division, divide
-from rashomon.methods.accounts.ranking import distinct, is_new, proposals_of, repeats, standing, unheld
+from rashomon.methods.accounts.ranking import distinct, is_new, proposals_of, standing, unheld
 from rashomon.methods.accounts.reports import Reports, read_reports
-from rashomon.methods.accounts.stories import weigh
+from rashomon.methods.accounts.rivals import Version, among_rivals
+from rashomon.methods.accounts.stories import Account, weigh
 from rashomon.methods.accounts.topic import Topic, find_topics
 from rashomon.methods.accounts.untangle import untangle
 from rashomon.methods.task import Proposal, Task
 
-FAINT = 0.04
-"""Below this share of the support, a story must stand out from the graph's stray claims."""
+ASIDE = "Reports that fit no account, and are too few to tell from errors, were left aside: {:,}."
 
 
 def propose(task: Task) -> list[Proposal]:
@@ -46,23 +44,15 @@ def propose(task: Task) -> list[Proposal]:
 
 
 def _stories(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
-    def tell(division: Division) -> list[list[Proposal]]:
-        return [list(proposals_of(task, reports, topic, division, a)) for a in weigh(task, reports, topic, division)]
+    def tell(division: Division) -> list[tuple[Account, list[Proposal]]]:
+        accounts = weigh(task, reports, topic, division)
+        return [(account, list(proposals_of(task, reports, topic, division, account))) for account in accounts]
 
-    division = _audible(task, reports, topic, divide(count(task.view, reports, topic), reports, topic))
+    division = divide(count(task.view, reports, topic), reports, topic)
     told = tell(division)
-    # Errors can part one story's reports. Weighed, the parts turn out to say the same, and are told again as one.
-    original = repeats(task, told)
-    if len(set(original)) < len(told):
-        told = tell(division.regrouped(np.eye(len(told))[original][:, np.unique(original)]))
-    return sorted((proposal for versions in told for proposal in versions), key=partial(standing, task))
-
-
-def _audible(task: Task, reports: Reports, topic: Topic, division: Division) -> Division:
-    """Leave out the stories that are no louder than the errors round the topic's events could be by chance."""
-    stray = (np.bincount(task.view.reading.claim_of[topic.statements]) == 1).sum()
-    support = topic.relevance @ division.reports
-    kept = support >= min(FAINT * support.sum(), math.sqrt(stray), support.max())
-    if lost := int((division.reports[:, ~kept].sum(axis=1) > 0.5).sum()):
-        task.notes.append(f"Reports that fit no account, and are too few to tell from errors, were left aside: {lost}.")
-    return division.regrouped(np.eye(len(kept))[:, kept])
+    if versions := [Version(task, account, proposals[0]) for account, proposals in told if proposals]:
+        fewer = among_rivals(task, topic, division, versions)
+        if lost := int((division.reports.sum(axis=1) - fewer.reports.sum(axis=1) > 0.5).sum()):
+            task.notes.append(ASIDE.format(lost))
+        told = tell(fewer) if fewer.reports.shape[1] < len(told) else told
+    return sorted((proposal for _, proposals in told for proposal in proposals), key=partial(standing, task))

@@ -37,10 +37,6 @@ class Division:
     statements: Floats  # (statements, stories): what a report relays goes to the story that it comes from
     sided: Floats  # per report: 1 if it takes a side, or if there are no sides to take
 
-    def regrouped(self, into: Floats) -> "Division":
-        """Return the division into new stories, given as a matrix with a row for each old one."""
-        return Division(self.reports @ into, self.statements @ into, self.sided)
-
 
 def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
     """Divide the reports on a topic into stories."""
@@ -57,7 +53,8 @@ def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
     statements[counts.statements] = (1 - relayed) * statements[counts.statements] + relayed * each[rival[row]]
     sided = np.ones(len(reports))
     sided[counts.reports] = counts.sided | (counts.sided.mean() < SIDE_ISSUE)
-    return Division(shares, statements, sided)
+    told = shares.any(axis=0)
+    return Division(shares[:, told], statements[:, told], sided)
 
 
 def search(counts: Counts) -> Partition:

@@ -1,6 +1,5 @@
-"""What a story offers as an answer to the need: its proposals, their support, and whether it repeats another."""
+"""What a story offers as an answer to the need: its proposals, their support and their order."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +9,6 @@ from rashomon.focus.seeds import Seed
 from rashomon.methods.accounts.compose import answers, compose
 from rashomon.methods.accounts.mixture import Division
 from rashomon.methods.accounts.reports import Reports
-from rashomon.methods.accounts.sides import RIVAL_VOICES
 from rashomon.methods.accounts.stories import OWN, Account
 from rashomon.methods.accounts.topic import Topic, ties
 from rashomon.methods.task import Proposal, Task
@@ -22,10 +20,6 @@ NEUTRAL = 0.002
 """What a voice adds to the support if it gives none of the rival answers, or leaves out the event."""
 MISSED = 0.5
 """A story ranks as if its support fell to this share for each entry point that it lacks, or answer of another type."""
-REPEAT = 0.7
-"""Two stories with the same answers are one if this share of the smaller's claims, common ground aside, is in both."""
-DETAIL = 2
-"""Or if one has few voices, and the smaller adds no more claims than this and contradicts none."""
 
 
 def proposals_of(
@@ -69,10 +63,15 @@ def standing(task: Task, proposal: Proposal) -> tuple[int, bool, float]:
     reading, seed, entries = proposal.draft.referee.reading, proposal.seed, task.area.entries.keys()
     typed = [edge for edge in seed.frame.edges if edge.object_type and edge.id in seed.filled]
     fits = [task.book.vocabulary.fit(e.object_type or "", reading.types[seed.bindings[e.object]]) for e in typed]
-    silent = bool(seed.filled) and all(edge.object in entries for edge in seed.frame.edges if edge.id in seed.filled)
     tellers = ({task.area.sources[s] for s in task.view.reading.statements[claim]} for claim in task.view.accepted)
     overruled = sum(sources.isdisjoint(proposal.sources) for sources in tellers)
-    return overruled, silent, -proposal.support * MISSED ** (fits.count(0) + len(entries - seed.bindings.keys()))
+    missed = fits.count(0) + len(entries - seed.bindings.keys())
+    return overruled, is_silent(task, seed), -proposal.support * MISSED**missed
+
+
+def is_silent(task: Task, seed: Seed) -> bool:
+    """Tell whether an answer holds no more than the question gave."""
+    return bool(seed.filled) and all(e.object in task.area.entries for e in seed.frame.edges if e.id in seed.filled)
 
 
 def _denials(account: Account, reports: Reports, claim: int) -> float:
@@ -86,53 +85,29 @@ def _deniers(account: Account, claim: int) -> set[str]:
     return {area.sources[s] for s in stated} - {area.sources[s] for s in stated if not area.denied[s]}
 
 
-def repeats(task: Task, told: list[list[Proposal]]) -> list[int]:
-    """Return, for each story, the better supported one that it repeats, or itself."""
-    best = {story: versions[0] for story, versions in enumerate(told) if versions}
-    held = {story: _in_base(task, proposal, proposal.draft.claims) for story, proposal in best.items()}
-    holders = Counter(claim for claims in held.values() for claim in claims)
-    common = {claim for claim, stories in holders.items() if stories == len(held) > 2}
-    slots = list(zip(task.view.reading.subject.tolist(), task.view.reading.role_keys, strict=True))
-
-    def is_one(first: int, second: int) -> bool:
-        smaller, larger = sorted((first, second), key=lambda story: len(held[story]))
-        own, agrees = held[smaller] - common, _in_base(task, best[smaller], best[smaller].seed.claims) <= held[larger]
-        extra, filled = own - held[larger], {slots[claim] for claim in held[larger] - held[smaller]}
-        faint = min(best[story].score["voices"] for story in (first, second)) < RIVAL_VOICES
-        detail = faint and len(extra) <= DETAIL and filled.isdisjoint(slots[claim] for claim in extra)
-        return agrees and (detail or len(own) - len(extra) >= (REPEAT if len(held) > 2 else 0.9) * len(own))
-
-    original, kept = list(range(len(told))), list[int]()
-    for story in sorted(best, key=lambda story: -best[story].support):
-        hosts = [other for other in kept if is_one(story, other)]
-        original[story] = max(hosts, key=lambda other: len(held[story] & held[other]), default=story)
-        kept += [] if hosts else [story]
-    return original
-
-
 def distinct(task: Task, proposals: list[Proposal]) -> list[Proposal]:
     """Of proposals with the same claims, keep the first."""
     first: dict[frozenset[int], Proposal] = {}
     for proposal in proposals:
-        first.setdefault(frozenset(_in_base(task, proposal, proposal.draft.claims)), proposal)
+        first.setdefault(frozenset(in_base(task, proposal, proposal.draft.claims)), proposal)
     return list(first.values())
 
 
 def is_new(task: Task, proposal: Proposal, earlier: list[Proposal]) -> bool:
     """Tell whether no earlier proposal holds this one's answer."""
-    answer = _in_base(task, proposal, proposal.seed.claims or proposal.draft.claims)
-    return not any(answer <= _in_base(task, other, other.draft.claims) for other in earlier)
+    answer = set(in_base(task, proposal, proposal.seed.claims or proposal.draft.claims))
+    return not any(answer.issubset(in_base(task, other, other.draft.claims)) for other in earlier)
 
 
 def unheld(task: Task, topic: Topic, proposals: list[Proposal]) -> int:
     """Count the answers about a topic's events that no proposal holds, and that the analyst has not ruled out."""
     stated = set(task.view.reading.claim_of[topic.statements].tolist()) - task.view.vetoed.keys()
-    stated = stated.difference(*(_in_base(task, proposal, proposal.draft.claims) for proposal in proposals))
+    stated = stated.difference(*(in_base(task, proposal, proposal.draft.claims) for proposal in proposals))
     asked = [edge for edge in topic.seed.frame.edges if edge.object not in task.area.entries]
     return sum(any(task.view.matcher.fit(edge, claim) for edge in asked) for claim in stated)
 
 
-def _in_base(task: Task, proposal: Proposal, claims: list[int]) -> set[int]:
+def in_base(task: Task, proposal: Proposal, claims: list[int]) -> list[int]:
     """Name claims as the likeliest reading does, which all stories share."""
     stated = proposal.draft.referee.reading.statements
-    return {commonest(task.view.reading.claim_of[stated[claim]].tolist())[0] for claim in claims}
+    return [commonest(task.view.reading.claim_of[stated[claim]].tolist())[0] for claim in claims]

@@ -6,6 +6,7 @@ import numpy as np
 
 from rashomon.focus.neighbourhood import numbered
 from rashomon.focus.reading import Floats, Ints
+from rashomon.methods.accounts.advice import advise
 from rashomon.methods.accounts.belonging import CLAIMS, EVENTS, Evidence, belonging
 from rashomon.methods.accounts.mixture import Division
 from rashomon.methods.accounts.reports import Reports, once_each
@@ -24,6 +25,10 @@ OPEN_ROLE = 0.3
 """What a report that tells an event but leaves a role open counts for, as a trial of that role's fillers."""
 FOCUSED = 1.5
 """Log odds of an attached event in a graph that has no off-topic reports at all, and so no sign of wandering."""
+FEW, ADVICE = 6, 0.35
+"""In a story with no more voices, the network's log odds for an event that one alone tells count this much."""
+TOLD = 2.5
+"""What those odds gain from a source of the story telling the event: the network learnt on salads, which have none."""
 DOUBT, DENIAL = 2.5, 2.5
 """Log odds for each unit of log confidence, and against a claim for each of the story's own voices that denies it."""
 
@@ -47,8 +52,9 @@ def weigh(task: Task, reports: Reports, topic: Topic, division: Division) -> lis
     voices = reports.loudest(reports.weight, np.flatnonzero(~task.area.denied)) @ division.reports
     accounts = [_read(task, reports, topic, division, story, voices) for story in range(len(voices))]
     held = belonging([_events(account, reports, topic, 0.0) for account in accounts], EVENTS)
+    advice = [_advice(task, account) for account in accounts]
     for _ in range(2):
-        hints = [_attachment(topic, account, own) for account, own in zip(accounts, held, strict=True)]
+        hints = [_attachment(topic, a, own) + advice[a.story] for a, own in zip(accounts, held, strict=True)]
         held = belonging([_events(a, reports, topic, hint) for a, hint in zip(accounts, hints, strict=True)], EVENTS)
     given = belonging([_claims(account, reports, own) for account, own in zip(accounts, held, strict=True)], CLAIMS)
     for account, events, claims in zip(accounts, held, given, strict=True):
@@ -126,6 +132,16 @@ def _surest(account: Account, item_of: Ints, length: int, log_odds: Floats) -> F
     surest = np.full(length, -30.0)
     np.maximum.at(surest, item_of[reading.claim_of[said]], log_odds[said])
     return surest
+
+
+def _advice(task: Task, account: Account) -> Floats | float:
+    """Return the network's log odds for each event, where the story's sources are too few to corroborate it."""
+    if account.voices.max() > FEW:
+        return 0.0
+    reading, claims = account.view.reading, np.flatnonzero(account.claims[:, account.story] > 0.2)
+    sure = account.events[reading.subject[claims], account.story] > 1.5
+    entries = [group for groups in account.view.matcher.entries.values() for group in groups]
+    return ADVICE * np.nan_to_num(TOLD + advise(reading, claims, sure, account.central, entries, task.model))
 
 
 def _attachment(topic: Topic, account: Account, held: Floats) -> Floats:

@@ -54,10 +54,12 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
     tied = {event: [c for c in ties(task.view, seed) if reading.ends[c][0] == event] for event, seed in best.items()}
 
     def strength_of(event: int) -> float:
-        """Only what ties an event to the entry points counts: a stray mention can put any event at any place."""
+        """An event's tellers count only as far as some tie it to the entry points, as a stray mention may do."""
         ways = [reading.statements[claim] for claim in tied[event]] or [np.flatnonzero(subjects == event).tolist()]
         answered = len(best[event].filled) / len(best[event].frame.edges)
-        return sum(reports.loudest(voice, statements).sum() for statements in ways) * (1 + answered)
+        tying = sum(reports.loudest(voice, statements).sum() for statements in ways)
+        telling = reports.loudest(voice, np.flatnonzero(subjects == event)).sum()
+        return float(tying + min(telling, 2 * tying)) * (1 + answered)
 
     strength = {event: strength_of(event) for event in best}
     ranked = sorted(strength, key=lambda event: (-round(strength[event], 6), -len(reading.at[event])))

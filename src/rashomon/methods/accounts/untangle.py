@@ -1,19 +1,24 @@
 """Rival stories in a graph whose sources cannot tell them apart: which answers are rivals, and what each holds."""
 
-from collections.abc import Hashable, Iterator
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import combinations, product
+from statistics import fmean
 
 import numpy as np
 
-from rashomon.focus.reading import Reading
-from rashomon.methods.accounts.compose import HELD, answers
+from rashomon.focus.identity import sigmoid
+from rashomon.focus.reading import Bools, Floats, Reading
+from rashomon.methods.accounts.advice import advise
+from rashomon.methods.accounts.compose import answers
 from rashomon.methods.accounts.topic import Topic
 from rashomon.methods.task import Proposal, Task, View
+from rashomon.networks.blocks import crop
+from rashomon.networks.knots import HELD, Tangle
 
 MOST_CLAIMS, MOST_RIVALS = 600, 20
 """How many claims are divided, and among how many rival fillers: those of which most is told."""
 ALLIED = 0.5
-"""Two fillers of a role are on one side if this share of the events of the less told ties it to the other."""
+"""Fillers of the role in dispute are on one side if it is this likely that one story holds them."""
 NOTE = "One source tells all that the graph has on this event, so the accounts rest on how its claims hang together."
 CROPPED = f"Only the {MOST_CLAIMS} claims nearest to the event, and {MOST_RIVALS} rival answers at most, were weighed."
 
@@ -23,46 +28,53 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
     view, event, reading = task.view, topic.events[0], task.view.reading
     entries = {group for variable, group in topic.seed.bindings.items() if variable in task.area.entries} - {event}
     near = _nearest(reading, event, entries)
-    arguments = [claim for claim in near[:MOST_CLAIMS] if reading.ends[claim][0] == event]
-    given = [claim for claim in arguments if reading.ends[claim][1] in entries]
-    rivals = _rivals(view, topic, [claim for claim in arguments if claim not in given])
-    sides = _sides(view, rivals[:MOST_RIVALS])
+    claims = near[:MOST_CLAIMS]
+    given = [claim for claim in claims if reading.ends[claim][0] == event and reading.ends[claim][1] in entries]
+    arguments = [claim for claim in claims if reading.ends[claim][0] == event and claim not in given]
+    rivals, sides = _rivals(view, topic, arguments), []
     task.notes.append(NOTE)
+    if len(rivals) > 1:
+        story, groups = crop(reading, np.array(claims))
+        chances = Tangle(story, np.isin(claims, rivals), np.isin(groups, [event, *entries])).chances(task.model)
+        sides = _sides(view, rivals[:MOST_RIVALS], claims, chances)
     if len(sides) < 2:
-        whole = _undisputed(reading, topic, near, entries)
+        whole = _undisputed(task, topic, near, entries)
         return list(_propose(view, whole, len(whole)))
-
-    from rashomon.methods.accounts.tangle import Tangle
+    if len(near) > MOST_CLAIMS or len(rivals) > MOST_RIVALS:
+        task.notes.append(CROPPED)
 
     # A mention of the event that names one side alone tells that side's story. One that names two has merged them.
     tellings = [set().union(*map(reading.tellings, side)) for side in sides]
     merged = set().union(*(first & second for first, second in combinations(tellings, 2)))
-    starts = [
-        [*side, *(claim for claim in arguments if reading.tellings(claim) & (own - merged))]
-        for side, own in zip(sides, tellings, strict=True)
-    ]
-    claims = np.array(near[:MOST_CLAIMS])
-    tangle = Tangle(reading, claims, event, entries, task.model)
-    chances, substance = tangle.divide(starts, given, strays=bool(merged))
-    if len(near) > MOST_CLAIMS or len(rivals) > MOST_RIVALS:
-        task.notes.append(CROPPED)
+    own = [[claim for claim in arguments if reading.tellings(claim) & (told - merged)] for told in tellings]
+    starts = np.array([np.isin(claims, side + more) for side, more in zip(sides, own, strict=True)])
+    holds = np.maximum(_holdings(chances, starts, strays=bool(merged)), np.isin(claims, given))
+    substance = (holds - holds.min(axis=0)).sum(axis=1)
     proposals: list[Proposal] = []
-    for story in sorted(_allowed(view, sides), key=lambda story: -substance[story]):
-        chance = chances[story]
-        held = {int(claims[at]): float(chance[at]) for at in np.argsort(-chance, kind="stable") if chance[at] >= HELD}
-        proposals += _propose(view, dict.fromkeys([*given, *sides[story]], 1.0) | held, substance[story])
+    for number in sorted(_allowed(view, sides), key=lambda number: -substance[number]):
+        chance = holds[number]
+        held = {claims[at]: float(chance[at]) for at in np.argsort(-chance, kind="stable") if chance[at] >= HELD}
+        proposals += _propose(view, held, substance[number])
     return proposals
 
 
-def _undisputed(reading: Reading, topic: Topic, near: list[int], entries: set[int]) -> dict[int, float]:
-    """Return all that the one source tells, and at even odds the events that other sources add about its cast."""
-    sources = reading.area.sources
+def _holdings(chances: Floats, starts: Bools, *, strays: bool) -> Floats:
+    """Return each story's chance of each claim. Without `strays`, each claim is taken to belong to some story."""
+    holds = starts @ chances / starts.sum(axis=1, keepdims=True)
+    return np.where(starts.any(axis=0), starts, holds if strays else holds / holds.max(axis=0))
+
+
+def _undisputed(task: Task, topic: Topic, near: list[int], entries: set[int]) -> dict[int, float]:
+    """Return all that the one source tells, and what the network accepts of what others add about its cast."""
+    reading, sources = task.view.reading, task.area.sources
     own = [c for c in near if any(sources[s] == sources[topic.statements[0]] for s in reading.statements[c])]
     cast = {group for claim in own for group in reading.ends[claim]} - entries
     events = {reading.ends[claim][0] for claim in near[:MOST_CLAIMS] if cast.intersection(reading.ends[claim])}
-    added = [claim for claim in near if reading.ends[claim][0] in events]
     sure = dict.fromkeys([*topic.seed.claims, *own], 1.0)
-    return sure | {claim: 0.5 for claim in added if claim not in sure}
+    added = [claim for claim in near[:MOST_CLAIMS] if reading.ends[claim][0] in events and claim not in sure]
+    claims = np.array([*sure, *added])
+    odds = advise(reading, claims, np.isin(claims, list(sure)), np.array(topic.events), list(entries), task.model)
+    return sure | {claim: sigmoid(own) for claim in added if (own := odds[reading.ends[claim][0]]) > 0}
 
 
 def _allowed(view: View, sides: list[list[int]]) -> list[int]:
@@ -101,22 +113,17 @@ def _rivals(view: View, topic: Topic, arguments: list[int]) -> list[int]:
     return max(roles.values(), key=standing, default=[])
 
 
-def _sides(view: View, rivals: list[int]) -> list[list[int]]:
-    """Group the fillers that act together: they are told in one breath, and much of what they do ties them."""
-    ties = {claim: _ties(view.reading, claim) for claim in rivals}
+def _sides(view: View, rivals: list[int], claims: list[int], chances: Floats) -> list[list[int]]:
+    """Group the fillers that act together: they are told in one breath, and one story is likely to hold them."""
+    sides, row = [[claim] for claim in rivals], {claim: claims.index(claim) for claim in rivals}
+    apart = {frozenset(two) for two in combinations(rivals, 2) if _apart(view, *two)}
 
-    def allied(first: int, second: int) -> bool:
-        fewer, more = sorted((ties[first], ties[second]), key=len)
-        known = set().union(*more)
-        return sum(bool(tie & known) for tie in fewer) >= max(1, ALLIED * len(fewer))
+    def bond(pair: tuple[list[int], list[int]]) -> float:
+        twos = [*product(*pair), *product(*reversed(pair))]
+        return fmean(chances[row[a], row[b]] for a, b in twos) if apart.isdisjoint(map(frozenset, twos)) else 0
 
-    sides: list[list[int]] = []
-    for claim in rivals:
-        joined = [claim]
-        for side in sides:
-            if any(allied(claim, c) for c in side) and not any(_apart(view, a, b) for a in side for b in joined):
-                joined = side + joined
-        sides = [side for side in sides if side[0] not in joined] + [joined]
+    while len(sides) > 1 and bond(pair := max(combinations(sides, 2), key=bond)) > ALLIED:
+        sides = [side + pair[1] if side is pair[0] else side for side in sides if side is not pair[1]]
     return sides
 
 
@@ -127,22 +134,6 @@ def _apart(view: View, first: int, second: int) -> bool:
     relations = [c for subject in subjects if reading.kinds[subject] == "relation" for c in reading.at[subject]]
     objections = view.referee.draft([*relations, first]).objections(second)
     return not reading.together(first, second) or any(rule.hard for rule in objections)
-
-
-def _ties(reading: Reading, answer: int) -> list[set[Hashable]]:
-    """Return each other event of an answer's filler, with what it is to whom there: a member of some brigade, say."""
-    event, filler = reading.ends[answer]
-    scene = {reading.ends[claim][1] for claim in reading.at[event]}
-    ties: list[set[Hashable]] = []
-    for claim in reading.at[filler]:
-        if (subject := reading.ends[claim][0]) != event:
-            partners = {
-                reading.ends[other][1]
-                for other in reading.at[subject]
-                if reading.role_keys[other] not in reading.area.vocabulary.settings
-            }
-            ties.append({subject, *((reading.predicates[claim][0], partner) for partner in partners - scene)})
-    return ties
 
 
 def _nearest(reading: Reading, event: int, entries: set[int]) -> list[int]:

@@ -1,0 +1,92 @@
+"""Which stories are rival accounts, and which only repeat a louder one, with errors and asides of their own."""
+
+import math
+
+import numpy as np
+
+from rashomon.focus.reading import Bools, Floats
+from rashomon.methods.accounts.mixture import Division
+from rashomon.methods.accounts.ranking import in_base, is_silent
+from rashomon.methods.accounts.stories import Account
+from rashomon.methods.accounts.topic import Topic
+from rashomon.methods.task import Proposal, Task
+from rashomon.networks.blocks import blocks, crop
+
+# The log odds that a story is a rival, fitted on simulated cases. To miss one is worse than to show a repeat.
+BASE = 2.2
+LOUD = 2.0  # times the log of its voices over the loudest story's, both plus 1
+OWN = 1.25  # times the log of the voices on claims that no louder story holds, over the number of all its claims
+AGREED = 2.8  # times the share of its voices that tell its average claim
+ANSWER = 1.5  # times the log of the voices on a new answer, over those that errors could give one
+DOMINANT = 60
+"""More voices than this for the loudest story count no further against the others."""
+PART = 0.6
+"""A repeat that has this share of its claims from the louder story is a part of it. Otherwise the rest is asides."""
+
+
+class Version:
+    """A story's best hypothesis, with its claims named as the likeliest reading names them."""
+
+    def __init__(self, task: Task, account: Account, proposal: Proposal) -> None:
+        reading, claims = account.view.reading, np.array(proposal.draft.claims)
+        self.story, self.voices = account.story, float(account.voices[account.story])
+        self._loudness = np.array([self.voices, proposal.score["voices on the event"]])
+        self.silent = is_silent(task, proposal.seed)
+        self.claims = np.array(in_base(task, proposal, proposal.draft.claims))
+        self._told: Floats = account.claims[claims, account.story]
+        self._answers = np.isin(claims, proposal.seed.claims)
+        # A nameless filler that one report gives may be anyone, and so is no new answer.
+        named = np.array([reading.is_named(filler) for filler in reading.filler[claims]])
+        self._definite = named | (account.claims[claims].sum(axis=1) > 1.3)
+        story, groups = crop(reading, claims)
+        entries = [group for variable, group in proposal.seed.bindings.items() if variable in task.area.entries]
+        piece = blocks(story, np.isin(groups, np.setdiff1d(entries, account.central)))
+        self._attached = np.isin(piece, piece[np.isin(reading.subject[claims], account.central)])
+
+    def shared(self, other: "Version") -> Bools:
+        return np.isin(self.claims, other.claims)
+
+    def nearest(self, others: list["Version"]) -> "Version":
+        """Return the one that holds its answers, or else most of its claims."""
+        return max(others, key=lambda other: (self.shared(other)[self._answers].all(), self.shared(other).sum()))
+
+    def dissent(self, other: "Version") -> float:
+        """Return the voices on its best attested answer that another lacks."""
+        return float(self._told[self._answers & self._definite & ~self.shared(other)].max(initial=0))
+
+    def odds(self, louder: list["Version"], errors: float) -> float:
+        """Return the log odds that it is a rival to the louder stories, the loudest of which is first."""
+        if self.shared(self.nearest(louder)).all():
+            return -math.inf
+        own = self._attached & ~np.any([self.shared(other) for other in louder], axis=0)
+        return float(
+            BASE
+            + LOUD * math.log(min(1, ((self._loudness + 1) / (louder[0]._loudness.clip(max=DOMINANT) + 1)).max()))
+            + OWN * math.log((1 + self._told[own].sum()) / (1 + len(self.claims)))
+            + AGREED * self._told.mean() / max(self.voices, 0.1)
+            + ANSWER * math.log1p(self.dissent(self.nearest(louder)) / errors)
+        )
+
+
+def among_rivals(task: Task, topic: Topic, division: Division, versions: list[Version]) -> Division:
+    """Return the division into the stories that are rivals.
+
+    The reports of any other back the story that they repeat. If it is no part of that, and dissents, they are left
+    aside.
+    """
+    claim_of = task.view.reading.claim_of
+    errors = math.sqrt((np.bincount(claim_of[topic.statements]) == 1).sum() + 0.3)
+    rivals: list[Version] = []
+    reports, statements = division.reports.copy(), division.statements.copy()
+    for version in sorted(versions, key=lambda version: (version.silent, -round(version.voices, 6))):
+        if not rivals or version.odds(rivals, errors) > 0:
+            rivals.append(version)
+            continue
+        host = version.nearest(rivals)
+        is_part = version.shared(host).mean() >= PART
+        if is_part or not version.dissent(host):
+            counted = np.isin(claim_of, host.claims) | is_part
+            reports[:, host.story] += reports[:, version.story]
+            statements[:, host.story] += statements[:, version.story] * counted
+    kept = sorted(rival.story for rival in rivals)
+    return Division(reports[:, kept], statements[:, kept], division.sided)
