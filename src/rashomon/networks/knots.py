@@ -55,7 +55,7 @@ class Tangle:
         return chances[self.knot][:, self.knot]
 
     def inputs(self, words: Words) -> list[Singles]:
-        """Describe each knot, and each two. There are only counts and similarities, so any ontology will do."""
+        """Describe each knot, and each two. Labels enter through their words, so any ontology will do."""
         story, means = self.story, self.means
         touches = np.zeros((len(means), len(self.hubs)), dtype=np.float32)
         touches[self.knot, story.subject] = touches[self.knot, story.filler] = 1
