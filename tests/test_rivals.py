@@ -2,11 +2,31 @@
 
 import numpy as np
 import pytest
-from newsroom import BLUE, RED, accounts, attack, attackers, cast, crowd, event, facts, payment, table, told
+from newsroom import (
+    BLUE,
+    BRIDGE,
+    RED,
+    accounts,
+    attack,
+    attackers,
+    cast,
+    claim_of,
+    crowd,
+    event,
+    facts,
+    need,
+    payment,
+    relation,
+    table,
+    told,
+)
 
+import rashomon
+from rashomon.decisions import Trust, Verdict
 from rashomon.networks.coherence import Coherence
 
 STORY = attack(RED, "mortar") + payment("Amber Bank", RED) + payment(RED, "Ilya Dorn")
+OTHER = attack(BLUE, "drone") + payment("Cobalt Trust", BLUE)
 REGATTA = [event(f"heat {n}", "Contact.Meet", Participant=["Rowing Club", f"Crew {n}"]) for n in range(5)]
 
 
@@ -23,8 +43,68 @@ def test_reports_that_tell_less_of_a_story_are_no_rival_to_it():
 
 
 def test_two_voices_with_another_answer_and_a_story_of_their_own_are_a_rival_to_many():
-    other = attack(BLUE, "drone") + payment("Cobalt Trust", BLUE)
-    assert attackers(accounts(table(told(crowd("paper", 40), STORY), told("a b", other)))) == [RED, BLUE]
+    assert attackers(accounts(table(told(crowd("paper", 40), STORY), told("a b", OTHER)))) == [RED, BLUE]
+
+
+@pytest.mark.parametrize(("rescues", "most", "few"), [(15, 10, 2), (15, 60, 3), (50, 100, 8)])
+def test_a_minority_survives_however_much_it_shares_with_the_majority(rescues, most, few):
+    ground = [
+        event(f"rescue {n}", "Movement.Transport", Agent=f"Crew {n}", Passenger=f"Survivor {n}", Origin=BRIDGE)
+        for n in range(rescues)
+    ]
+    found = accounts(table(told(crowd("r", most), attack(RED), *ground), told(crowd("b", few), attack(BLUE), *ground)))
+    assert attackers(found) == [RED, BLUE]
+    assert [len(account.sources) for account in found] == [most, few]
+
+
+def test_a_minority_that_names_another_victim_is_a_rival():
+    ana, bo = (event("the death", "Life.Die", Victim=victim, Place=BRIDGE) for victim in ("Ana", "Bo"))
+    found = accounts(table(told(crowd("r", 30), STORY, ana), told(crowd("b", 5), STORY, bo)))
+    assert [cast(account) & {"Ana", "Bo"} for account in found] == [{"Ana"}, {"Bo"}]
+
+
+@pytest.mark.parametrize("other", [OTHER, attack(BLUE)])
+def test_a_crowd_that_names_no_attacker_backs_neither_side(other):
+    red, blue = accounts(table(told(crowd("r", 6), STORY), told("a b c", other), told(crowd("silent", 60), attack())))
+    assert (red.support, blue.support) == pytest.approx((2 / 3, 1 / 3), abs=0.02)
+    assert (len(red.sources), len(blue.sources)) == (6, 3)
+    assert len(facts(blue)) == len(other)
+
+
+@pytest.mark.parametrize("against", [told("x", OTHER), told("x", attack(RED)) + told("x", STORY[3:], stance="denies")])
+def test_a_source_never_backs_an_account_that_it_contradicts(against):
+    (only,) = accounts(table(told(crowd("r", 100), STORY), against))
+    assert set(only.sources) == set(crowd("r", 100).split())
+
+
+def test_to_lower_the_trust_in_all_sources_alike_changes_no_account():
+    graph = table(told(crowd("r", 12), STORY), told("a b c", OTHER))
+    wary = accounts(graph, decisions=[Trust(source, 0.2) for source in f"a b c {crowd('r', 12)}".split()])
+    assert [(facts(h), h.support) for h in wary] == [(facts(h), h.support) for h in accounts(graph)]
+
+
+def accepting(claim):
+    return [Verdict(claim.subject.id, claim.role, claim.filler.id, True)]
+
+
+def test_to_accept_a_lone_answer_brings_its_own_story_first():
+    answer = claim_of(accounts(table(told("b", OTHER)))[0], BLUE)
+    first, *_ = accounts(table(told(crowd("r", 40), STORY), told("b", OTHER)), decisions=accepting(answer))
+    assert (cast(first), set(first.sources)) == ({BRIDGE, BLUE, "drone", "Cobalt Trust"}, {"b"})
+
+
+def test_to_accept_one_end_of_a_relation_puts_it_in_every_account():
+    graph = table(
+        told("a b c", STORY, relation("serves", "Affiliation", Member=RED, Side="Ostland")), told("d e", OTHER)
+    )
+    found = accounts(graph, decisions=accepting(claim_of(accounts(graph)[0], "Ostland", "Side")))
+    assert ["Ostland" in cast(account) for account in found] == [True, True]
+
+
+def test_no_note_says_that_statements_were_left_out_if_all_were_read():
+    rescues = [event(f"rescue {n}", "Movement.Transport", Agent=f"Crew {n}", Origin=BRIDGE) for n in range(15)]
+    result = rashomon.generate(table(told(crowd("r", 30), attack(RED), *rescues)), need())
+    assert not any("most relevant" in note for note in result.notes)
 
 
 def chance_of_a_lone_event(monkeypatch, sources, opinion):

@@ -148,6 +148,18 @@ def test_a_verdict_on_an_answer_leaves_one_story_as_it_was(accept, left):
     assert facts(after) == facts(before[attackers(before).index(left)])
 
 
+@pytest.mark.parametrize("rows", [told("wire", *SALAD) + told("x", attack()), told("wire x", *SALAD, outlet="Wire")])
+def test_a_bare_mention_or_a_copy_leaves_the_stories_apart(rows):
+    assert list(map(facts, accounts(table(rows)))) == list(map(facts, accounts(salad(*SALAD))))
+
+
+def test_denial_and_low_confidence_count_against_the_fuller_story():
+    denied = table(told("wire", *SALAD), told("x y z", attack(RED, target=()), stance="denies"))
+    rest = told("wire", attack(BLUE), *RED_STORY, *BLUE_STORY)
+    doubted = table(rest, told("wire", attack(RED, target=()), confidence=0.05))
+    assert attackers(accounts(denied)) == attackers(accounts(doubted)) == [BLUE, RED]
+
+
 def test_the_order_of_the_rows_changes_nothing():
     rows = told("wire", *SALAD, arrest(RED), arrest(BLUE), *chain(BLUE, 3))
     assert accounts(table(rows)) == accounts(table(random.Random(0).sample(rows, len(rows))))

@@ -18,6 +18,8 @@ CORE_EDGES, OTHER_EDGES = 6_000, 250
 MAX_EDGES = 30_000
 MAX_FRONTIER = 50_000
 DECAY = 0.85
+BY_SOURCE = 0.849
+"""A little less, so that where a bound bites, an event's own edges come before all else that its sources tell."""
 FEW_EVENTS, HUB, LARGE_CLUSTER = 3, 12, 200
 MAX_KIN, FEW_KIN = 100_000, 20
 """How many coreferents one look-up reads in all, unless that leaves fewer than this for each cluster or name."""
@@ -35,7 +37,8 @@ def walk(
     An edge is relevant if it leaves a relevant node, or if its source reports an event that the need asks about.
     """
     frontier = pl.DataFrame({"mention": start}).with_columns(relevance=1.0)
-    seen, edges, cut = start.clear(), graph.rows("edges", "subject", []), False
+    seen, edges = start.clear(), graph.rows("edges", "subject", [])
+    cut = edges.select("edge", "source")  # left out by a bound, though a later half hop may take them
     topical = pl.DataFrame(schema={"source": pl.String, "topical": pl.Float64})
     core = start.clear()  # the mentions that relevant edges lead to
     met: set[str] = set()
@@ -53,16 +56,17 @@ def walk(
             relevance=pl.max_horizontal(relevance, "topical")
         )
         kept = _bound(found.drop("topical"), MAX_EDGES - edges.height)
-        cut |= kept.height < found.height
+        if cut.height <= MAX_EDGES:
+            cut = pl.concat([cut, found.select(cut.columns).join(kept, on=cut.columns, how="anti")]).unique()
         if step < 2:
-            rated = kept.filter(pl.col("source") != "").select("source", topical=relevance * DECAY)
+            rated = kept.filter(pl.col("source") != "").select("source", topical=relevance * BY_SOURCE)
             topical = pl.concat([topical, rated]).group_by("source").max()
         edges = pl.concat([edges, kept.select(edges.columns)])
         ends = pl.concat(kept.select(relevance * DECAY, mention=end) for end in ("subject", "object"))
         frontier = ends.filter(~_among("mention", seen)).group_by("mention").max()
         if frontier.is_empty():
             break
-    return edges, cut, met
+    return edges, cut.join(edges, on=cut.columns, how="anti").height > 0, met
 
 
 def _among(column: str, values: pl.Series) -> pl.Expr:

@@ -13,6 +13,7 @@ from rashomon.learn.batches import batched
 from rashomon.learn.export import Part
 from rashomon.learn.salads import Salad, tangle_of
 from rashomon.learn.settings import WIDTHS, Settings
+from rashomon.learn.simulated import simulated, simulated_dispute
 from rashomon.networks.blocks import marked
 from rashomon.networks.expansion import describe
 from rashomon.networks.features import Layout
@@ -60,7 +61,7 @@ class CoherenceCourse:
         examples = [self.example(salad) for salad in validation]
         batches = batched(examples * CALIBRATION_DRAWS, rng)
         coherence.calibrate(self.network, [coherence.collate(batch, rng, self._device) for batch in batches])
-        example = max(examples, key=len)
+        example = self.example(simulated(rng))  # a user's salad may have one block, and that would be exported as fixed
         seed = marked(example.salad.seeds[0], len(example.layout.block))
         axes = ["claims -", "- claims", "claims", "- blocks blocks -", "- blocks", "claims", "groups"]
         return {"network": Part(self.network, example.layout.inputs(seed, seed), axes)}
@@ -83,8 +84,7 @@ class KnotsCourse:
         return loss, -loss.item()
 
     def finish(self, validation: Sequence[Salad]) -> dict[str, Part]:
-        largest = max(validation, key=lambda salad: len(salad.story.roles))
-        inputs = [array[None] for array in tangle_of(largest).inputs(self._words)]
+        inputs = [array[None] for array in tangle_of(simulated_dispute(np.random.default_rng(0))).inputs(self._words)]
         axes = ["- knots -", "- knots knots -", "- claims -", "- knots claims", "- claims knots"]
         return {"network": Part(self.network, inputs, axes)}
 

@@ -79,9 +79,9 @@ def _answers(task: Task, proposal: Proposal) -> dict[int, list[str]]:
 
 
 def _sources(proposal: Proposal, claims: list[Claim]) -> dict[str, float]:
-    weights = dict(proposal.sources)
+    weights = {source: weight for source, weight in proposal.sources.items() if source not in proposal.opponents}
     if not weights:  # the share of its claims that each source states
-        for source in (source for claim in claims for source in claim.sources):
+        for source in (source for claim in claims for source in claim.sources if source not in proposal.opponents):
             weights[source] = weights.get(source, 0.0) + 1 / len(claims)
     ranked = sorted(weights.items(), key=lambda item: -round(item[1], 2))
     return {source: round(weight, 4) for source, weight in ranked if source}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -32,6 +32,7 @@ class Proposal:
     probability: dict[int, float]  # of each claim's belonging
     score: dict[str, float]  # the named figures behind its rank
     sources: dict[str, float] = field(default_factory=dict)  # left empty, they are taken from its claims
+    opponents: Set[str] = frozenset()  # sources that contradict it, and so are not counted among those
 
 
 class View:
@@ -143,6 +144,10 @@ def _verdicts(referee: Referee, decisions: Sequence[Decision]) -> tuple[list[int
     accepted = [claim for claim, accept in last.items() if accept and reading.support[claim]]
     rejected = [claim for claim, accept in last.items() if not accept]
     held = referee.draft(accepted)
+    for claim in accepted.copy():  # a relation cannot be held without its other argument
+        if reading.kinds[subject := reading.ends[claim][0]] == "relation":
+            others = [c for c in reading.at[subject] if reading.ends[c][0] == subject and c not in last]
+            accepted += [c for c in sorted(others, key=lambda c: -reading.support[c]) if held.admit(c)]
     near = {other for claim in accepted for other in reading.at[reading.ends[claim][0]]}
     rejected += [other for other in sorted(near) if other not in held and held.has_rival(other)]
     return accepted, dict.fromkeys(rejected, ANALYST)

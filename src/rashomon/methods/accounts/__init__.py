@@ -6,22 +6,26 @@ from functools import partial
 
 from rashomon.methods.accounts.counts import count
 from rashomon.methods.accounts.mixture import Division, divide
-from rashomon.methods.accounts.ranking import distinct, is_new, proposals_of, standing, unheld
+from rashomon.methods.accounts.ranking import credited, distinct, in_base, is_new, proposals_of, standing, unheld
 from rashomon.methods.accounts.reports import Reports, read_reports
 from rashomon.methods.accounts.rivals import Version, among_rivals
 from rashomon.methods.accounts.stories import Account, weigh
 from rashomon.methods.accounts.topic import Topic, find_topics
-from rashomon.methods.accounts.untangle import untangle
+from rashomon.methods.accounts.untangle import undisputed, untangle
 from rashomon.methods.task import Proposal, Task
 
-ASIDE = "Reports that fit no account, and are too few to tell from errors, were left aside: {:,}."
+ASIDE = (
+    "Reports that fit several accounts alike, or fit none and are too few to tell from errors, were left aside: {:,}."
+)
 
 
 def propose(task: Task) -> list[Proposal]:
     """Return one proposal for each story that the reports tell about the need, the best supported first."""
     reports = read_reports(task.view.reading)
     (main, *others), ignored = find_topics(task, reports)
-    proposals = untangle(task, main) if len(main.tellers) == 1 else _stories(task, reports, main)
+    proposals = untangle(task, reports, main)
+    if proposals is None:
+        proposals = undisputed(task, reports, main) if len(main.tellers) == 1 else _stories(task, reports, main)
     proposals = distinct(task, proposals)
     rivals = len(proposals)
     if unheard := unheld(task, main, proposals):
@@ -32,7 +36,7 @@ def propose(task: Task) -> list[Proposal]:
         ceiling = proposals[-1].support if proposals else math.inf
         # All that a lone source says has been weighed, and it would only say the same of another event.
         if len(proposals) >= task.top or len({*main.tellers, *topic.tellers}) == 1:
-            ignored += 1
+            ignored += not any(_holds(task, proposal, topic) for proposal in proposals)
         else:
             found = [own for own in distinct(task, _stories(task, reports, topic)) if is_new(task, own, proposals)]
             proposals += [replace(own, support=min(own.support, ceiling)) for own in found]
@@ -41,6 +45,10 @@ def propose(task: Task) -> list[Proposal]:
     if ignored:
         task.notes.append(f"Other events that fit the question, but are less reported, were left aside: {ignored:,}.")
     return proposals
+
+
+def _holds(task: Task, proposal: Proposal, topic: Topic) -> bool:
+    return topic.events[0] in task.view.reading.subject[in_base(task, proposal, proposal.draft.claims)]
 
 
 def _stories(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
@@ -55,4 +63,4 @@ def _stories(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
         if lost := int((division.reports.sum(axis=1) - fewer.reports.sum(axis=1) > 0.5).sum()):
             task.notes.append(ASIDE.format(lost))
         told = tell(fewer) if fewer.reports.shape[1] < len(told) else told
-    return sorted((proposal for _, proposals in told for proposal in proposals), key=partial(standing, task))
+    return credited(task, sorted((own for _, proposals in told for own in proposals), key=partial(standing, task)))

@@ -31,11 +31,11 @@ def compose(
     The claims that tie the event to the entry points are `given` by the question, unless the story disputes them.
     """
     view, told = account.view, account.claims[:, account.story]
-    given = [c for c in given if told[c] > 0.5 or all(account.probability[o] < HELD for o in _fellows(view.reading, c))]
+    given = [c for c in given if told[c] > 0.5 or all(account.probability[o] < HELD for o in fellows(view.reading, c))]
     draft, probability = _grow(account, reports, given)
     versions, weights = [(draft, probability)], [1.0]
     for claim in draft.barred:
-        held = filter(draft.__contains__, _fellows(view.reading, claim))
+        held = filter(draft.__contains__, fellows(view.reading, claim))
         opposed = [other for other in held if any(rule.hard for rule in view.referee.clashes(claim, other))]
         if opposed and any(view.matcher.fit(edge, claim) for edge in frame.edges):
             version = _grow(account, reports, [*given, claim])
@@ -66,7 +66,7 @@ def _grow(account: Account, reports: Reports, first: list[int]) -> tuple[Draft, 
     return draft, probability
 
 
-def _fellows(reading: Reading, claim: int) -> list[int]:
+def fellows(reading: Reading, claim: int) -> list[int]:
     """Return the other claims that fill the same role of the same event."""
     subject, role = reading.ends[claim][0], reading.role_keys[claim]
     return [
@@ -78,7 +78,7 @@ def _compatibility(account: Account, reports: Reports, draft: Draft, claim: int)
     """Whether two fillers are rivals shows in whether reports state them together."""
     reading, lowest = account.view.reading, 1.0
     subject = reading.ends[claim][0]
-    for other in filter(draft.__contains__, _fellows(reading, claim)):
+    for other in filter(draft.__contains__, fellows(reading, claim)):
         penalty = sum(rule.penalty for rule in draft.referee.clashes(claim, other) if rule.kind == "single")
         if penalty == math.inf:  # it is for the draft to refuse it, and to name the rule
             continue

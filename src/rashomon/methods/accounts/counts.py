@@ -42,7 +42,9 @@ class Counts:
     told: Floats  # (rows, items)
     trials: Floats  # for a claim, whether the report fills its role; otherwise by the report's length
     disputes: list[Ints]  # for each role of the answer whose fillers are rivals, the items that fill it
+    noise: float
     sided: Bools  # per row, whether it gives one of several rival answers
+    answering: Bools  # per row, whether it gives any answer beyond what the question gave
     together: Callable[[int, int], bool]  # whether two such items are, as a habit, stated in one breath
     named: set[int]  # the claims among the items whose filler has a proper name
     statements: Ints  # those that were counted
@@ -112,7 +114,12 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
 
     named = {first + at for at, claim in enumerate(claims) if reading.is_named(reading.filler[claim])}
     disputes = [first + own for own in disputes]
-    return Counts(items, rows, voice, told, trials, disputes, sided, together, named, said, (row, column))
+    open_edges = [edge for edge in topic.seed.frame.edges if edge.object not in reading.area.entries]
+    replies = [c for c in asked.tolist() if any(view.matcher.fit(edge, c) for edge in open_edges)]
+    answering = np.bincount(row, np.isin(claim, replies)) > 0
+    return Counts(
+        items, rows, voice, told, trials, disputes, noise, sided, answering, together, named, said, (row, column)
+    )
 
 
 def _rivalries(view: View, claims: Ints, slots: Ints, asked: Bools, told: Bools) -> tuple[Floats, list[Ints], Bools]:

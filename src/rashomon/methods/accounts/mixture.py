@@ -24,7 +24,7 @@ SMALLEST = 2
 PATIENCE = 25.0
 """The search ends this far below its best log posterior."""
 SIDE_ISSUE = 0.15
-"""Rival answers that a smaller share of the reports give are not what the dispute is about."""
+"""Rival answers that a smaller share of the answering reports give are not what the dispute is about."""
 LONG_ODDS = 0.2
 """A report has no share in a story that fits it worse than this beside its best."""
 
@@ -52,7 +52,10 @@ def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
     statements = shares[reports.of]
     statements[counts.statements] = (1 - relayed) * statements[counts.statements] + relayed * each[rival[row]]
     sided = np.ones(len(reports))
-    sided[counts.reports] = counts.sided | (counts.sided.mean() < SIDE_ISSUE)
+    if counts.sided.any():
+        sided[counts.reports] = counts.sided | counts.answering & (
+            counts.sided.sum() < SIDE_ISSUE * counts.answering.sum()
+        )
     told = shares.any(axis=0)
     return Division(shares[:, told], statements[:, told], sided)
 

@@ -1,11 +1,13 @@
 """What a story offers as an answer to the need: its proposals, their support and their order."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from rashomon.focus.reading import commonest
 from rashomon.focus.seeds import Seed
+from rashomon.methods.accounts.backing import denials, despite, opponents
 from rashomon.methods.accounts.compose import answers, compose
 from rashomon.methods.accounts.mixture import Division
 from rashomon.methods.accounts.reports import Reports
@@ -14,8 +16,6 @@ from rashomon.methods.accounts.topic import Topic, ties
 from rashomon.methods.task import Proposal, Task
 from rashomon.rules.referee import Draft
 
-DENIAL = 0.5
-"""What a voice that denies a story's answer takes from its support, beside one that tells it."""
 NEUTRAL = 0.002
 """What a voice adds to the support if it gives none of the rival answers, or leaves out the event."""
 MISSED = 0.5
@@ -36,13 +36,11 @@ def proposals_of(
     given = account.view.reading.claim_of[asked]
     for draft, probability, share in compose(account, reports, given[given >= 0].tolist(), topic.seed.frame):
         if seed := next(iter(answers(account.view, draft)), None) or _without_entry(task, topic, account, draft):
-            denials = max((_denials(account, reports, claim) for claim in seed.claims), default=0.0)
-            score = {"voices on the event": voices, "voices": account.voices[account.story], "denials": denials}
+            denied = denials(draft, seed, reports)
+            score = {"voices on the event": voices, "voices": account.voices[account.story], "denials": denied}
             weight = max(voices, NEUTRAL * account.voices[account.story])
-            deniers = set().union(*(_deniers(account, claim) for claim in seed.claims))
-            backing = {source: part for source, part in sources.items() if source not in deniers}
-            support = share * weight**2 / max(weight + DENIAL * denials, 1e-9)
-            yield Proposal(draft, seed, support, probability, score, backing)
+            support = share * weight * despite(weight, denied)
+            yield Proposal(draft, seed, support, probability, score, sources, opponents(draft, seed))
 
 
 def _without_entry(task: Task, topic: Topic, account: Account, draft: Draft) -> Seed | None:
@@ -74,15 +72,19 @@ def is_silent(task: Task, seed: Seed) -> bool:
     return bool(seed.filled) and all(e.object in task.area.entries for e in seed.frame.edges if e.id in seed.filled)
 
 
-def _denials(account: Account, reports: Reports, claim: int) -> float:
-    reading = account.view.reading
-    return float(reports.loudest(reports.weight * reading.area.denied, reading.statements[claim]).sum())
-
-
-def _deniers(account: Account, claim: int) -> set[str]:
-    """Return the sources that deny a claim and nowhere assert it."""
-    area, stated = account.view.reading.area, account.view.reading.statements[claim]
-    return {area.sources[s] for s in stated} - {area.sources[s] for s in stated if not area.denied[s]}
+def credited(task: Task, proposals: list[Proposal]) -> list[Proposal]:
+    """Take from each proposal's sources those that tell only what all the proposals hold."""
+    reading, area = task.view.reading, task.area
+    held = [set(in_base(task, proposal, proposal.draft.claims)) for proposal in proposals]
+    common = set.intersection(*held).difference(task.view.accepted) if held else set()
+    stated = ([s for claim in own - common for s in reading.statements[claim] if not area.denied[s]] for own in held)
+    tellers = ({area.sources[s] for s in statements} for statements in stated)
+    return [
+        replace(
+            proposal, sources={name: part for name, part in proposal.sources.items() if name in own} or proposal.sources
+        )
+        for proposal, own in zip(proposals, tellers, strict=True)
+    ]
 
 
 def distinct(task: Task, proposals: list[Proposal]) -> list[Proposal]:

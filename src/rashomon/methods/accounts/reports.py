@@ -16,7 +16,7 @@ class Reports:
 
     of: Ints  # the report of each statement
     sources: list[str]  # per report
-    weight: Floats  # per statement: 1 for an independent voice that is fully trusted
+    weight: Floats  # per statement: 1 for an independent voice that is trusted as much as any
     echoes: Floats  # per statement: how many reports share its voice
     doubt: Floats  # per statement: the log of its confidence over the usual one
 
@@ -46,7 +46,7 @@ def read_reports(reading: Reading) -> Reports:
     return Reports(
         of=of,
         sources=[area.sources[first] for first in np.unique(of, return_index=True)[1]],
-        weight=area.trust * np.minimum(1, 1.3 * relative) / echoes,
+        weight=area.trust / area.trust.max() * np.minimum(1, 1.3 * relative) / echoes,
         echoes=echoes,
         doubt=np.log(relative),
     )

@@ -12,6 +12,8 @@ MARGIN, FEW = 6.0, 4
 """The log odds by which two stories with one answer must differ. With this many voices between them it is 0."""
 RIVAL_VOICES, RIVAL_SHARE = 2.9, 0.08
 """An answer with this many voices, and this share of its role's, is no slip of the story's own."""
+FAULTLESS = 0.005
+"""Where so few fillers are lone errors, any two voices are no slip."""
 MATCH = 0.6
 """Nor is one that several reports give, with this share of the voices that the story's own has."""
 UNDECIDED = 0.3
@@ -52,13 +54,14 @@ def parted(counts: Counts, story: Ints) -> tuple[Ints, Bools]:
         else:
             rivals = [other for other in others if not counts.together(items[leader], items[other])]
             apart = (told[:, rival] * (told[:, leader] == 0) for rival in rivals)
-            parties = [party for party in apart if _is_attested(party, voices[leader], everyone)]
+            parties = [party for party in apart if _is_attested(party, voices[leader], everyone, counts.noise)]
         for party in parties:
             story[(party > 0) & (story == number)] = story.max() + 1
             pinned |= (party > 0) | (told[:, leader] > 0)
     return story, pinned
 
 
-def _is_attested(party: Floats, leader: float, everyone: float) -> bool:
+def _is_attested(party: Floats, leader: float, everyone: float, noise: float) -> bool:
     matches = np.count_nonzero(party) > 1 and party.sum() >= MATCH * leader
-    return bool(matches or party.sum() >= max(RIVAL_VOICES, RIVAL_SHARE * everyone))
+    enough = max(RIVAL_VOICES, RIVAL_SHARE * everyone) if noise > FAULTLESS else RIVAL_VOICES - 1
+    return bool(matches or party.sum() >= enough)

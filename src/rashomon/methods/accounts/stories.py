@@ -26,7 +26,7 @@ OPEN_ROLE = 0.3
 FOCUSED = 1.5
 """Log odds of an attached event in a graph that has no off-topic reports at all, and so no sign of wandering."""
 FEW, ADVICE = 6, 0.35
-"""In a story with no more voices, the network's log odds for an event that one alone tells count this much."""
+"""Where no story has more voices, the network's log odds for an event that one alone tells count this much."""
 TOLD = 2.5
 """What those odds gain from a source of the story telling the event: the network learnt on salads, which have none."""
 DOUBT, DENIAL = 2.5, 2.5

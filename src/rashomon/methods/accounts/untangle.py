@@ -9,7 +9,9 @@ import numpy as np
 from rashomon.focus.identity import sigmoid
 from rashomon.focus.reading import Bools, Floats, Reading
 from rashomon.methods.accounts.advice import advise
+from rashomon.methods.accounts.backing import denials, despite, opponents
 from rashomon.methods.accounts.compose import answers
+from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.accounts.topic import Topic
 from rashomon.methods.task import Proposal, Task, View
 from rashomon.networks.blocks import crop
@@ -19,27 +21,29 @@ MOST_CLAIMS, MOST_RIVALS = 600, 20
 """How many claims are divided, and among how many rival fillers: those of which most is told."""
 ALLIED = 0.5
 """Fillers of the role in dispute are on one side if it is this likely that one story holds them."""
-NOTE = "One source tells all that the graph has on this event, so the accounts rest on how its claims hang together."
+NOTE = "One source gives all the answers on this event, so the accounts rest on how its claims hang together."
 CROPPED = f"Only the {MOST_CLAIMS} claims nearest to the event, and {MOST_RIVALS} rival answers at most, were weighed."
 
 
-def untangle(task: Task, topic: Topic) -> list[Proposal]:
-    """Return a story for each rival answer, the one with the most claims of its own first."""
+def untangle(task: Task, reports: Reports, topic: Topic) -> list[Proposal] | None:
+    """Where one voice tells all that is disputed, return a story for each rival answer, the fullest first."""
     view, event, reading = task.view, topic.events[0], task.view.reading
-    entries = {group for variable, group in topic.seed.bindings.items() if variable in task.area.entries} - {event}
+    entries = _entries(task, topic)
+    beyond = topic.statements[~np.isin(reading.filler[reading.claim_of[topic.statements]], list(entries))]
+    if reports.loudest(1 / reports.echoes, beyond).sum().round(6) > 1:
+        return None
     near = _nearest(reading, event, entries)
     claims = near[:MOST_CLAIMS]
     given = [claim for claim in claims if reading.ends[claim][0] == event and reading.ends[claim][1] in entries]
     arguments = [claim for claim in claims if reading.ends[claim][0] == event and claim not in given]
-    rivals, sides = _rivals(view, topic, arguments), []
+    rivals = sorted(_rivals(view, topic, arguments), key=lambda claim: claim not in view.accepted)
+    if len(rivals) < 2:
+        return None
+    story, groups = crop(reading, np.array(claims))
+    chances = Tangle(story, np.isin(claims, rivals), np.isin(groups, [event, *entries])).chances(task.model)
+    if len(sides := _sides(view, rivals[:MOST_RIVALS], claims, chances)) < 2:
+        return None
     task.notes.append(NOTE)
-    if len(rivals) > 1:
-        story, groups = crop(reading, np.array(claims))
-        chances = Tangle(story, np.isin(claims, rivals), np.isin(groups, [event, *entries])).chances(task.model)
-        sides = _sides(view, rivals[:MOST_RIVALS], claims, chances)
-    if len(sides) < 2:
-        whole = _undisputed(task, topic, near, entries)
-        return list(_propose(view, whole, len(whole)))
     if len(near) > MOST_CLAIMS or len(rivals) > MOST_RIVALS:
         task.notes.append(CROPPED)
 
@@ -51,11 +55,11 @@ def untangle(task: Task, topic: Topic) -> list[Proposal]:
     holds = np.maximum(_holdings(chances, starts, strays=bool(merged)), np.isin(claims, given))
     substance = (holds - holds.min(axis=0)).sum(axis=1)
     proposals: list[Proposal] = []
-    for number in sorted(_allowed(view, sides), key=lambda number: -substance[number]):
+    for number in _allowed(view, sides):
         chance = holds[number]
         held = {claims[at]: float(chance[at]) for at in np.argsort(-chance, kind="stable") if chance[at] >= HELD}
-        proposals += _propose(view, held, substance[number])
-    return proposals
+        proposals += _propose(view, reports, held, substance[number])
+    return sorted(proposals, key=lambda proposal: -proposal.support)
 
 
 def _holdings(chances: Floats, starts: Bools, *, strays: bool) -> Floats:
@@ -64,8 +68,11 @@ def _holdings(chances: Floats, starts: Bools, *, strays: bool) -> Floats:
     return np.where(starts.any(axis=0), starts, holds if strays else holds / holds.max(axis=0))
 
 
-def _undisputed(task: Task, topic: Topic, near: list[int], entries: set[int]) -> dict[int, float]:
+def undisputed(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
     """Return all that the one source tells, and what the network accepts of what others add about its cast."""
+    task.notes.append(NOTE)
+    entries = _entries(task, topic)
+    near = _nearest(task.view.reading, topic.events[0], entries)
     reading, sources = task.view.reading, task.area.sources
     own = [c for c in near if any(sources[s] == sources[topic.statements[0]] for s in reading.statements[c])]
     cast = {group for claim in own for group in reading.ends[claim]} - entries
@@ -74,7 +81,19 @@ def _undisputed(task: Task, topic: Topic, near: list[int], entries: set[int]) ->
     added = [claim for claim in near[:MOST_CLAIMS] if reading.ends[claim][0] in events and claim not in sure]
     claims = np.array([*sure, *added])
     odds = advise(reading, claims, np.isin(claims, list(sure)), np.array(topic.events), list(entries), task.model)
-    return sure | {claim: sigmoid(own) for claim in added if (own := odds[reading.ends[claim][0]]) > 0}
+    voices = {claim: min(1, _voices(reading, reports, claim)) for claim in added}
+    chances = {claim: sigmoid(odds[reading.ends[claim][0]]) * voices[claim] for claim in added}
+    whole = sure | {claim: chance for claim, chance in chances.items() if chance > 0.5}
+    return list(_propose(task.view, reports, whole, len(whole)))
+
+
+def _entries(task: Task, topic: Topic) -> set[int]:
+    bound = topic.seed.bindings
+    return {bound[variable] for variable in bound.keys() & task.area.entries.keys()} - {topic.events[0]}
+
+
+def _voices(reading: Reading, reports: Reports, claim: int) -> float:
+    return float(reports.loudest(reports.weight * ~reading.area.denied, reading.statements[claim]).sum())
 
 
 def _allowed(view: View, sides: list[list[int]]) -> list[int]:
@@ -83,11 +102,15 @@ def _allowed(view: View, sides: list[list[int]]) -> list[int]:
     return accepted or [number for number, side in enumerate(sides) if set(side) - view.vetoed.keys()]
 
 
-def _propose(view: View, probability: dict[int, float], substance: float) -> Iterator[Proposal]:
+def _propose(view: View, reports: Reports, probability: dict[int, float], substance: float) -> Iterator[Proposal]:
     draft = view.draft(list(probability))
     draft.finish()
     for seed in answers(view, draft)[:1]:
-        yield Proposal(draft, seed, float(substance), probability, {"claims of its own": substance})
+        voices = min((_voices(view.reading, reports, claim) for claim in seed.claims), default=1.0)
+        denied = denials(draft, seed, reports)
+        score = {"claims of its own": substance, "voices on the event": voices, "denials": denied}
+        support = float(substance * voices * despite(voices, denied))
+        yield Proposal(draft, seed, support, probability, score, opponents=opponents(draft, seed))
 
 
 def _rivals(view: View, topic: Topic, arguments: list[int]) -> list[int]:
