@@ -268,7 +268,7 @@ def test_the_demo_gives_its_three_accounts_from_either_form():
         assert not any(c.filler.name == "Benno Larkspur" for h in found for c in h.claims)
 
 
-@pytest.mark.parametrize(("regime", "floor"), [("clean", 0.85), ("sparse", 0.68), ("noisy", 0.75), ("salad", 0.68)])
+@pytest.mark.parametrize(("regime", "floor"), [("clean", 0.85), ("sparse", 0.68), ("noisy", 0.75), ("salad", 0.75)])
 def test_simulated_stories_are_recovered(tmp_path, regime, floor):
     """The floors guard against regressions. The targets, and which are missed, are in docs/benchmarks.md."""
     scores = []

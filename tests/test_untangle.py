@@ -189,5 +189,5 @@ def test_simulated_salads_are_mostly_recovered(tmp_path):
     for seed in range(6):
         made = simulate(tmp_path / str(seed), "salad", seed)
         scores.append(evaluate(rashomon.generate(rashomon.open_graph(made.graph), read_need(made.need)), made.truth))
-    assert np.mean([score.f1 for score in scores]) > 0.6
+    assert np.mean([score.f1 for score in scores]) > 0.75
     assert np.mean([score.edge_coherence for score in scores]) > 0.8

@@ -201,10 +201,10 @@ class Draft:
     def _opposed(self, event: int, rule: Rule) -> int:
         ends = self.referee.reading.ends
         fillers = {ends[claim][1] for claim in self._arguments(event) if self.referee.is_among(claim, rule.roles)}
-        sides = [self._sides(filler) for filler in fillers] if len(fillers) > 1 else []
+        sides = [self.sides(filler) for filler in fillers] if len(fillers) > 1 else []
         return sum(1 for first, second in combinations(sides, 2) if first and second and not first & second)
 
-    def _sides(self, group: int) -> set[int]:
+    def sides(self, group: int) -> set[int]:
         """Return a group with all that it belongs to, directly or not; nothing if it is in no affiliation."""
         referee, ends = self.referee, self.referee.reading.ends
         sides, waiting, known = {group}, [group], False
