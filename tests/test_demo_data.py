@@ -27,7 +27,7 @@ def asserted(graph):
     shown = dict(names.select("mention", "name").rows())
     head = dict(table["memberships"].filter("prototype").select("cluster", "mention").rows())
     shown |= {one: shown[head[cluster]] for one, cluster in table["memberships"].select("mention", "cluster").rows()}
-    days = {mention: tuple(bounds) for mention, *bounds in table["times"].rows()}
+    days = {mention: tuple(bounds) for mention, _, *bounds in table["times"].rows()}
     edges = table["edges"].filter(stance="asserted").join(table["spans"], left_on="edge", right_on="owner")
     rows = edges.select("source", "quote", "confidence", "subject", "object", "predicate").rows()
     return {(*said, shown[event], days.get(event), shown[filler]): role for *said, event, filler, role in rows}

@@ -62,6 +62,7 @@ class Neighbourhood:
     roles: list[str]  # as `Vocabulary.role` gives them
     sources: list[str]
     tellings: list[int]  # statements of one source's one mention of an event have the same number
+    dates: Mapping[int, Sequence[Time]]  # those that its source gives its subject
     weight: Floats  # confidence, hedging and the analyst's trust
     trust: Floats
     denied: NDArray[np.bool_]
@@ -124,6 +125,7 @@ def _load(
     memberships = rows("memberships").filter(pl.col("confidence") >= WEAK)
     exclusions = graph.rows("exclusions", "edge", edges["edge"]).join(edges.with_row_index(), on="edge")
     predicates = edges["predicate"].to_list()
+    times = rows("times").sort(*Time.__annotations__)
     return Neighbourhood(
         vocabulary=vocabulary,
         entries={
@@ -137,7 +139,7 @@ def _load(
         names=_collect(names, lambda row: Name(*row), "name", "form", "heard"),
         types=_collect(_surest_first(rows("types"), "label"), lambda row: row[0], "label"),
         links=_collect(_surest_first(rows("links"), "target"), tuple, "target", "confidence"),
-        times=_collect(rows("times").sort(*Time.__annotations__), lambda row: Time(*row), *Time.__annotations__),
+        times=_times(times.drop("source").unique(maintain_order=True)),
         memberships=_collect(_surest_first(memberships, "cluster"), tuple, "cluster", "confidence"),
         alike=alike_names(names.filter(pl.col("heard") != "")["key"]),
         common_nouns=frozenset(names.filter(pl.col("name").str.contains(r"^\P{Lu}*\p{Ll}\P{Lu}*$"))["heard"]),
@@ -148,6 +150,7 @@ def _load(
         roles=[vocabulary.role(predicate) for predicate in predicates],
         sources=edges["source"].to_list(),
         tellings=numbered(edges.select("source", "subject", "telling").rows()),
+        dates=_dates(edges, times),
         weight=edges["confidence"].to_numpy().clip(1e-3, 1) * hedging * trusted,
         trust=trusted,
         denied=(edges["stance"] == "negated").to_numpy(),
@@ -173,6 +176,18 @@ def _with_members(graph: Graph, edges: pl.DataFrame) -> pl.Series:
 
 def _surest_first(rows: pl.DataFrame, value: str) -> pl.DataFrame:
     return rows.sort("number", "confidence", value, descending=[False, True, False])
+
+
+def _times(rows: pl.DataFrame) -> dict[int, list[Time]]:
+    return _collect(rows, lambda row: Time(*row), *Time.__annotations__)
+
+
+def _dates(edges: pl.DataFrame, times: pl.DataFrame) -> dict[int, list[Time]]:
+    """Join each statement to its subject's times: those of its own source, and those of no source."""
+    stated = edges.select("source", mention="subject").with_row_index("number")
+    own = stated.join(times, on=["mention", "source"], maintain_order="right")
+    general = stated.join(times.filter(pl.col("source").is_null()), on="mention", maintain_order="right")
+    return _times(general) | _times(own)
 
 
 def _collect(rows: pl.DataFrame, make: Callable[[tuple[Any, ...]], Any], *columns: str) -> dict[int, list[Any]]:

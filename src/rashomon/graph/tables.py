@@ -21,8 +21,10 @@ SCHEMAS: dict[str, pl.Schema] = {
     "types": pl.Schema({"mention": Id, "label": pl.String, "confidence": pl.Float32}),
     # A cluster's links and handle are given to its prototypes.
     "links": pl.Schema({"mention": Id, "target": pl.String, "confidence": pl.Float32}),
+    # A time with no `source` holds for every source of the mention.
     "times": pl.Schema(
-        {"mention": Id, "start_after": pl.Date, "start_before": pl.Date, "end_after": pl.Date, "end_before": pl.Date}
+        {"mention": Id, "source": pl.String}
+        | dict.fromkeys(("start_after", "start_before", "end_after", "end_before"), pl.Date)
     ),
     # A prototype without a membership has a row too, with confidence 1.
     "memberships": pl.Schema({"mention": Id, "cluster": Id, "confidence": pl.Float32, "prototype": pl.Boolean}),

@@ -129,7 +129,7 @@ class _Evidence:
         own = [s for s in self._stated(proposal, group) if self.area.sources[s] in proposal.sources]
         told = [s for s in own or self._stated(proposal, group) if reading.group_of[self.area.subject[s]] == group]
         labels = commonest(split_predicate(self.area.predicates[statement])[0] for statement in told)
-        times = [t for s in told for t in self.area.times.get(self.area.subject[s], ()) if t != Time()]
+        times = [t for s in told for t in self.area.dates.get(s, ()) if t != Time()]
         label = next(filter(None, labels), reading.types[group])
         kind: Any = reading.kinds[group]
         time = agreed_time(times) if times else reading.times.get(group)

@@ -103,6 +103,7 @@ def _votes(appearances: pl.DataFrame, *columns: str) -> pl.DataFrame:
 
 def _times(rows: pl.DataFrame) -> pl.DataFrame:
     times = rows.drop_nulls("first_day").select(
+        "source",
         mention="subject",
         start_after="first_day",
         start_before="last_day",

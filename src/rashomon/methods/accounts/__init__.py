@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from rashomon.methods.accounts.counts import count
@@ -17,6 +18,7 @@ from rashomon.methods.task import Proposal, Task
 ASIDE = (
     "Reports that fit several accounts alike, or fit none and are too few to tell from errors, were left aside: {:,}."
 )
+DATES = "Sources disagree on the date: some have the event begin by {}, and others not before {}."
 
 
 def propose(task: Task) -> list[Proposal]:
@@ -32,6 +34,7 @@ def propose(task: Task) -> list[Proposal]:
         task.notes.append(f"Answers that some source gives, but that are in no account: {unheard:,}.")
     if rivals == 1:
         task.notes.append("No rival account of the event was found.")
+    task.notes += _disputed_date(task, main)
     for topic in others:
         ceiling = proposals[-1].support if proposals else math.inf
         # All that a lone source says has been weighed, and it would only say the same of another event.
@@ -45,6 +48,14 @@ def propose(task: Task) -> list[Proposal]:
     if ignored:
         task.notes.append(f"Other events that fit the question, but are less reported, were left aside: {ignored:,}.")
     return proposals
+
+
+def _disputed_date(task: Task, topic: Topic) -> list[str]:
+    told = (s for s in topic.statements if task.view.reading.group_of[task.area.subject[s]] == topic.events[0])
+    times = [time for statement in told for time in task.area.dates.get(statement, ())]
+    early = min((time.start_before for time in times if time.start_before), default=date.max)
+    late = max((time.start_after for time in times if time.start_after), default=date.min)
+    return [DATES.format(early, late)] if early < late else []
 
 
 def _holds(task: Task, proposal: Proposal, topic: Topic) -> bool:
