@@ -16,7 +16,8 @@ def counts_of(told, voice=1.0):
     items = Items(kinds, 2 * each, each, each, stray=0.01, most=2 * rows)
     cells = np.nonzero(told)
     trials = np.full_like(told, voice)
-    return Counts(items, np.arange(rows), trials[:, 0], told, trials, [], None, None, set(), cells[0], cells)
+    unused = dict.fromkeys(("denied", "disputes", "noise", "sided", "answering", "together", "named"))
+    return Counts(items, np.arange(rows), trials[:, 0], told, trials, statements=cells[0], cells=cells, **unused)
 
 
 def divisions(length):

@@ -14,6 +14,7 @@ from newsroom import (
     crowd,
     event,
     facts,
+    having,
     need,
     payment,
     relation,
@@ -75,6 +76,30 @@ def test_a_crowd_that_names_no_attacker_backs_neither_side(other):
 def test_a_source_never_backs_an_account_that_it_contradicts(against):
     (only,) = accounts(table(told(crowd("r", 100), STORY), against))
     assert set(only.sources) == set(crowd("r", 100).split())
+
+
+@pytest.mark.parametrize(("most", "few"), [(6, 5), (30, 5), (3, 9)])
+@pytest.mark.parametrize("doubted", [payment("Amber Bank", RED), attack("Amber Bank", target=())])
+def test_sources_that_share_the_answer_but_deny_the_rest_have_an_account_of_their_own(doubted, most, few):
+    deniers = told(crowd("b", few), attack(RED), having(doubted, stance="denies"))
+    found = accounts(table(told(crowd("r", most), attack(RED), doubted), deniers))
+    assert sorted(("Amber Bank" in cast(h), len(h.sources)) for h in found) == [(False, few), (True, most)]
+    assert all(RED in cast(account) for account in found)
+
+
+def dated(sources, attacker, day):
+    return told(sources, attack(attacker), date=f"2031-03-{day}")
+
+
+def test_each_account_of_a_table_has_the_date_that_its_own_sources_give():
+    found = accounts(table(dated("a b c d", RED, 14), dated("e", RED, 15), dated("x y z", BLUE, 20)))
+    assert [claim_of(h, BRIDGE, "Target").subject.time.start_after.day for h in found] == [14, 20]
+
+
+@pytest.mark.parametrize(("other", "disputed"), [("2031-03-20", True), ("2031-03-14", False), ("2031-03", False)])
+def test_a_note_tells_of_dates_that_cannot_both_hold(other, disputed):
+    result = rashomon.generate(table(dated("a b c", RED, 14), told("x y", attack(RED), date=other)), need())
+    assert any("2031-03-14, and others not before" in note for note in result.notes) == disputed
 
 
 def test_to_lower_the_trust_in_all_sources_alike_changes_no_account():

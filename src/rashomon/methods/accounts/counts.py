@@ -41,6 +41,7 @@ class Counts:
     voice: Floats  # per row
     told: Floats  # (rows, items)
     trials: Floats  # for a claim, whether the report fills its role; otherwise by the report's length
+    denied: Floats  # (rows, items): the voices against a claim
     disputes: list[Ints]  # for each role of the answer whose fillers are rivals, the items that fill it
     noise: float
     sided: Bools  # per row, whether it gives one of several rival answers
@@ -117,9 +118,19 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
     open_edges = [edge for edge in topic.seed.frame.edges if edge.object not in reading.area.entries]
     replies = [c for c in asked.tolist() if any(view.matcher.fit(edge, c) for edge in open_edges)]
     answering = np.bincount(row, np.isin(claim, replies)) > 0
+    denied = np.hstack([np.zeros((len(rows), first)), _denials(view, reports, rows, claims)])
+    cells = row, column
     return Counts(
-        items, rows, voice, told, trials, disputes, noise, sided, answering, together, named, said, (row, column)
+        items, rows, voice, told, trials, denied, disputes, noise, sided, answering, together, named, said, cells
     )
+
+
+def _denials(view: View, reports: Reports, rows: Ints, claims: Ints) -> Floats:
+    denials = np.flatnonzero(view.reading.area.denied)
+    cells = _place(reports.of[denials], rows), _place(view.reading.claim_of[denials], claims)
+    voices = np.zeros((len(rows) + 1, len(claims) + 1))
+    np.maximum.at(voices, cells, reports.weight[denials])
+    return voices[:-1, :-1]
 
 
 def _rivalries(view: View, claims: Ints, slots: Ints, asked: Bools, told: Bools) -> tuple[Floats, list[Ints], Bools]:

@@ -18,6 +18,8 @@ LOUD = 2.0  # times the log of its voices over the loudest story's, both plus 1
 ITS_OWN = 1.25  # times the log of the voices on claims that no louder story holds, over the number of all its claims
 AGREED = 2.8  # times the share of its voices that tell its average claim
 ANSWER = 1.5  # times the log of the voices on a new answer, over those that errors could give one
+SEVERAL = 1.3
+"""More voices than one report has."""
 COMMON = 12
 """More claims than this in common with a louder story do not dilute a story's own."""
 DOMINANT = 60
@@ -43,7 +45,10 @@ class Version:
         self._answers = np.isin(claims, [*proposal.seed.claims, *vetoed])
         # A nameless filler that one report gives may be anyone, and so is no new answer.
         named = np.array([reading.is_named(filler) for filler in reading.filler[claims]])
-        self._definite = named | (account.claims[claims].sum(axis=1) > 1.3)
+        self._definite = named | (account.claims[claims].sum(axis=1) > SEVERAL)
+        is_silent = self.standing[1]
+        denied = [c for c in np.flatnonzero(account.denials > SEVERAL).tolist() if c not in draft and not is_silent]
+        self._denials = dict(zip(in_base(task, proposal, denied), account.denials[denied].tolist(), strict=True))
         story, groups = crop(reading, claims)
         entries = [group for variable, group in proposal.seed.bindings.items() if variable in task.area.entries]
         piece = blocks(story, np.isin(groups, np.setdiff1d(entries, account.central)))
@@ -58,13 +63,16 @@ class Version:
         return max(others, key=lambda other: (self.shared(other)[self._answers].all(), self.shared(other).sum()))
 
     def dissent(self, other: "Version") -> float:
-        """Return the voices on its best attested answer that another lacks."""
-        return float(self._told[self._answers & self._definite & ~self.shared(other)].max(initial=0))
+        """Return the voices on its best attested answer that another lacks, or against one of the other's claims."""
+        return float(self._told[self._answers & self._definite & ~self.shared(other)].max(initial=self._denial(other)))
+
+    def _denial(self, other: "Version") -> float:
+        return max((voices for claim, voices in self._denials.items() if claim in other.claims), default=0.0)
 
     def odds(self, louder: list["Version"], errors: float) -> float:
         """Return the log odds that it is a rival to the louder stories, the loudest of which is first."""
         nearest = self.nearest(louder)
-        if (shared := self.shared(nearest)).all():
+        if (shared := self.shared(nearest)).all() and not self._denial(nearest):
             return -math.inf
         own = self._attached | np.isin(self._events, nearest._events)
         own &= ~np.any([self.shared(other) for other in louder], axis=0)

@@ -43,7 +43,7 @@ def _agree(told: Floats) -> bool:
 
 
 def parted(counts: Counts, story: Ints) -> tuple[Ints, Bools]:
-    """Part the reports of a story that give rival answers, and tell which reports those are."""
+    """Part the reports of a story that give rival answers or deny what it holds, and tell which reports those are."""
     story, pinned = story.copy(), np.zeros(len(story), dtype=bool)
     for number, items in product(range(story.max() + 1), counts.disputes):
         told = counts.told[:, items] * (story == number)[:, None]
@@ -58,6 +58,12 @@ def parted(counts: Counts, story: Ints) -> tuple[Ints, Bools]:
         for party in parties:
             story[(party > 0) & (story == number)] = story.max() + 1
             pinned |= (party > 0) | (told[:, leader] > 0)
+    against = counts.denied * (counts.told == 0) * counts.answering[:, None]
+    for number, item in product(range(story.max() + 1), np.flatnonzero(against.any(axis=0))):
+        tellers, party = (voices[:, item] * (story == number) for voices in (counts.told, against))
+        if tellers.any() and _is_attested(party, tellers.sum(), tellers.sum() + party.sum(), counts.noise):
+            story[party > 0] = story.max() + 1
+            pinned |= party + tellers > 0
     return story, pinned
 
 

@@ -44,6 +44,7 @@ class Account:
     voices: Floats  # per story
     events: Floats  # per group and story, the voices that tell it
     claims: Floats  # per claim and story
+    denials: Floats  # per claim, the story's own voices against it: a rival's denial says nothing of what it holds
     probability: Floats  # per claim, that it belongs
 
 
@@ -87,7 +88,11 @@ def _read(task: Task, reports: Reports, topic: Topic, division: Division, story:
     claims = reading.claim_of[said]
     told, stated = count(reading.subject[claims], len(reading.kinds)), count(claims, len(reading.ends))
     central = reading.group_of[[base.members[event][0] for event in topic.events]]
-    return Account(view, story, central, shares[:, story], voices, told, stated, np.zeros(len(reading.ends)))
+    denied = np.flatnonzero((reading.claim_of >= 0) & area.denied)
+    denials = np.bincount(reading.claim_of[denied], (reports.weight * shares[:, story])[denied], len(stated)).astype(
+        float
+    )
+    return Account(view, story, central, shares[:, story], voices, told, stated, denials, np.zeros(len(stated)))
 
 
 def _events(account: Account, reports: Reports, topic: Topic, hint: Floats | float) -> Evidence:
@@ -102,11 +107,9 @@ def _claims(account: Account, reports: Reports, held: Floats) -> Evidence:
     slot = np.array(numbered(zip(reading.subject.tolist(), reading.role_keys, strict=True)))
     filled = np.zeros_like(told)
     np.add.at(filled, slot, told)
-    # A rival's denial says nothing of what this story holds. Its only answer stays, and is shown with its denials.
-    denied = np.flatnonzero((reading.claim_of >= 0) & reading.area.denied)
-    denials = np.bincount(reading.claim_of[denied], (reports.weight * account.shares)[denied], len(told))
+    # The story's only answer stays, and is shown with its denials.
     only = np.isin(reading.subject, account.central) & ((filled[slot] - told)[:, account.story] < 0.5)
-    hint = _surest(account, np.arange(len(told)), len(told), DOUBT * reports.doubt) - DENIAL * denials * ~only
+    hint = _surest(account, np.arange(len(told)), len(told), DOUBT * reports.doubt) - DENIAL * account.denials * ~only
     # A report that leaves a role open says little against its filler, and less where the filler's tellers are echoes.
     tellers = account.events[reading.subject]
     silence = OPEN_ROLE / np.array([reports.echoes[stated].min() for stated in reading.statements])[:, None]
