@@ -61,6 +61,18 @@ def test_unrelated_stories_meet_only_at_the_event_its_place_and_its_target(seed)
         assert {fact.subject for fact in first} & {fact.subject for fact in second} == {dispute.event}
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_story_may_blame_nobody_and_have_a_loose_strand(seed):
+    knobs = {"stories": 1, "fewest_edges": 30, "unrelated": True}
+    tidy = invent_dispute(draw_settings("clean", seed, knobs), seed)
+    loose = invent_dispute(draw_settings("clean", seed, knobs | {"unblamed": 1, "loose": 0.5}), seed)
+    assert {fact.role for fact in loose.stories[0] if fact.subject is loose.event} == {"Place", "Target"}
+    known = {thing.id for fact in tidy.stories[0] for thing in (fact.subject, fact.filler)}
+    strand = [fact for fact in loose.stories[0] if fact.subject.id not in known]
+    assert len(strand) >= len(loose.stories[0]) / 3
+    assert not any(fact.filler.id in known for fact in strand)
+
+
 def test_rivals_can_agree_on_the_attacker_and_retell_another_event():
     knobs = {"stories": 2, "unrelated": False, "same_attacker": 1, "retold": 1}
     retold = 0

@@ -22,6 +22,8 @@ class Settings:
     common: float = 0.25  # of the smallest story's edges, those that all stories hold
     same_attacker: float = 0.4  # that a story keeps a rival's attacker, and differs in who was behind him
     retold: float = 0.4  # that a story takes over a rival's event with another filler
+    unblamed: float = 0.0  # that a story does not say who attacked, or with what
+    loose: float = 0.0  # of a story's edges, those in a strand that touches nothing else of it
     # The reports.
     reports: int = 10  # for each story, give or take half
     minority: int = 0  # if above 0, the reports of the last story

@@ -89,7 +89,7 @@ def invent_dispute(settings: Settings, seed: int) -> Dispute:
         facts = agreed + author.blame(event, agreed, rivals, cast, settings)
         stories.append(tuple(author.grow(facts, size, settings.reach, cast, own=entities(facts[len(agreed) :]))))
         cast += entities(stories[-1]) if cast else []
-    return Dispute(event, place, target, tuple(stories))
+    return Dispute(event, place, target, tuple(author.loosen(story, len(agreed), settings) for story in stories))
 
 
 class Author:
@@ -109,12 +109,12 @@ class Author:
         day = date(2031, 1, 1) + timedelta(self.rng.randrange(730)) if schema.kind == "event" else None
         return Thing(self._id(), schema.kind, label, day=day)
 
-    def other_story(self, place: Thing | None, attack: bool, cast: Sequence[Thing]) -> Facts:
+    def other_story(self, place: Thing | None, attack: bool, cast: Sequence[Thing], size: int = 0) -> Facts:
         """Invent a story off the topic. Its first event is at `place`, and is an attack if asked."""
         events = [schema for schema in SCHEMAS if schema.kind == "event" and "Place" in schema.roles]
         schema = ATTACK if attack else self.rng.choice([schema for schema in events if schema is not ATTACK])
         opening = self._fill(schema, "Place", place or self.entity(vocabulary.PLACE, proper=True), [], cast, 0.15)
-        size, own = self.rng.randint(8, 35), entities(opening[1:])
+        size, own = size or self.rng.randint(8, 35), entities(opening[1:])
         return tuple(self.grow(opening, size, self.rng.randint(1, 3), cast, own, borrowing=0.1))
 
     def targets(self, event: Thing, cast: Sequence[Thing]) -> list[Fact]:
@@ -144,6 +144,16 @@ class Author:
         if same_attacker or rng.random() < (0.3 if settings.unrelated else 0.8):
             facts += self._backing(event, attacker, free)
         return facts + self._borrow(rival, event, agreed + facts, free, settings.retold)
+
+    def loosen(self, story: Facts, agreed: int, settings: Settings) -> Facts:
+        """Make a story less tidy, as real ones are. Its first `agreed` facts stay."""
+        if self.rng.random() < settings.unblamed:
+            story = tuple(f for f in story if f.subject is not story[0].subject or f.role in ("Place", "Target"))
+        if not (size := round(settings.loose * (len(story) - agreed))):
+            return story
+        strand = self.other_story(None, attack=False, cast=[], size=size)
+        kept = {fact.subject for fact in story[: len(story) - size]}
+        return (*(fact for fact in story if fact.subject in kept), *strand)
 
     def grow(
         self,
