@@ -305,7 +305,7 @@ def test_mh17_has_an_account_for_each_side(shared):
     assert any(other_side & given(h, "Attacker") for h in found[:5])
     assert not any(one_side & given(h, "Attacker") and other_side & given(h, "Attacker") for h in found)
     for hypothesis in found[:5]:
-        assert any(not claim.subject.type.startswith("Conflict.Attack") for claim in hypothesis.claims)
+        assert any("E0064" not in ids(claim.subject) for claim in hypothesis.claims)
 
 
 def test_a_question_with_three_edges_is_answered_by_each_story():

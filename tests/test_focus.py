@@ -175,6 +175,14 @@ def test_unjoined_files_are_linked_across_scripts_with_a_confidence(tmp_path):
     assert 0.5 < min(own.confidence for own in claim.filler.mentions) < 1
 
 
+def test_two_clusters_with_one_name_in_the_same_roles_are_one_entity_and_no_rivals(tmp_path):
+    first, second = (attack(who) + payment("Amber Bank", who) for who in ("militia", "militia."))
+    split_name = told("a", payment("Amber Bank.", "Ilya Dorn"))  # a sign that the graph's clusters are not whole
+    (only,) = accounts(aif(tmp_path, told("a b c d", first), told("e f g", second), split_name))
+    (claim,) = [claim for claim in only.claims if claim.role == "Attacker"]
+    assert len(claim.sources) == 7
+
+
 def test_events_of_different_types_are_not_linked_by_their_arguments(tmp_path):
     meeting = event("the meeting", "Contact.Meet", Participant=RED, Place=BRIDGE)
     (only,) = accounts(aif(tmp_path, told("a b c", attack(RED), meeting), clustered=False))

@@ -12,7 +12,7 @@ from rashomon.methods.accounts.partition import Partition
 def counts_of(told, voice=1.0):
     told = told[:, told.any(axis=0)] * voice
     rows, columns = told.shape
-    kinds, each = np.tile([[0.1], [0.6], [0.1], [0.2]], columns), np.ones(columns)
+    kinds, each = np.tile([[0.6], [0.1], [0.2], [0.1]], columns), np.ones(columns)
     items = Items(kinds, 2 * each, each, each, stray=0.01, most=2 * rows)
     cells = np.nonzero(told)
     trials = np.full_like(told, voice)
@@ -27,12 +27,15 @@ def divisions(length):
     return map(np.array, found)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_the_search_comes_close_to_the_best_of_all_divisions(seed):
-    rng = np.random.default_rng(seed)
-    stories = rng.random((rng.integers(1, 4), 24)) < 0.3
-    counts = counts_of(stories[rng.integers(len(stories), size=6)] & (rng.random((6, 24)) < 0.75))
-    assert search(counts).score > max(Partition(counts, story).score for story in divisions(6)) - 1
+def test_the_search_usually_finds_the_best_of_all_divisions_and_otherwise_comes_close():
+    gaps = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        stories = rng.random((rng.integers(1, 4), 24)) < 0.3
+        counts = counts_of(stories[rng.integers(len(stories), size=6)] & (rng.random((6, 24)) < 0.75))
+        gaps.append(max(Partition(counts, story).score for story in divisions(6)) - search(counts).score)
+    assert sorted(gaps)[-2] < 0.01
+    assert max(gaps) < 2
 
 
 def test_the_score_does_not_depend_on_how_stories_are_numbered():

@@ -43,6 +43,36 @@ def test_reports_that_tell_less_of_a_story_are_no_rival_to_it():
     assert len(facts(only)) == len(STORY)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_few_reports_that_tell_different_parts_and_contradict_nothing_are_one_story(seed):
+    rng = np.random.default_rng(seed)
+    parts = [payment(f"Patron {n}", RED) for n in range(5)]
+    reports = [told(f"s{n}", attack(RED), *(part for part in parts if rng.random() < 0.6)) for n in range(5)]
+    result = rashomon.generate(table(*reports), need())
+    assert attackers(result.hypotheses) == [RED]
+    assert "No rival account of the event was found." in result.notes
+
+
+@pytest.mark.parametrize(("confidence", "named"), [(0.95, [RED, BLUE]), (0.45, [RED])])
+def test_a_repeated_other_answer_is_a_rival_only_if_it_is_as_sure_as_usual(confidence, named):
+    rest = [payment(f"Patron {n}", RED) for n in range(6)] + [payment(BLUE, "Ilya Dorn")]
+    slips = [told(f"slip{n}", attack(RED, target=f"shed {n}"), *rest, confidence=0.95) for n in range(4)]
+    others = told("a b c d", attack(BLUE), confidence=confidence) + told("a b c d", *rest, confidence=0.95)
+    graph = table(told(crowd("r", 30), attack(RED), *rest, confidence=0.95), *slips, others)
+    assert attackers(accounts(graph)) == named
+
+
+def test_reports_of_an_aside_do_not_become_a_story_through_the_one_source_that_mentions_it():
+    (only,) = accounts(table(told(crowd("paper", 9), STORY), told("a", STORY, *REGATTA), told("x y", *REGATTA)))
+    assert set(only.sources) == {*crowd("paper", 9).split(), "a"}
+    assert "Rowing Club" not in cast(only)
+
+
+def test_a_report_that_tells_the_story_without_the_event_backs_it():
+    (only,) = accounts(table(told(crowd("paper", 5), STORY), told("a", STORY[3:])))
+    assert "a" in only.sources
+
+
 def test_two_voices_with_another_answer_and_a_story_of_their_own_are_a_rival_to_many():
     assert attackers(accounts(table(told(crowd("paper", 40), STORY), told("a b", OTHER)))) == [RED, BLUE]
 
@@ -74,8 +104,8 @@ def test_a_crowd_that_names_no_attacker_backs_neither_side(other):
 
 @pytest.mark.parametrize("against", [told("x", OTHER), told("x", attack(RED)) + told("x", STORY[3:], stance="denies")])
 def test_a_source_never_backs_an_account_that_it_contradicts(against):
-    (only,) = accounts(table(told(crowd("r", 100), STORY), against))
-    assert set(only.sources) == set(crowd("r", 100).split())
+    first, *_ = accounts(table(told(crowd("r", 100), STORY), against))
+    assert set(first.sources) == set(crowd("r", 100).split())
 
 
 @pytest.mark.parametrize(("most", "few"), [(6, 5), (30, 5), (3, 9)])

@@ -29,12 +29,13 @@ CANDIDATES = 12
 BASE = -2.0
 SAME_ID, OTHER_ID = 9.0, -4.0
 SAME_NAME, NEAR_NAME, SHORT_NAME, SAME_NOUN, OTHER_NAME, OTHER_NOUN = 7.5, 6.3, 4.0, 2.8, -3.5, -1.0
+ALIKE = 2.0  # from here on, names count as alike
 SAME_SUBTYPE, OTHER_FAMILY = 1.0, -1.5
 SAME_PART = 2.0  # two entities fill one role of one event
 SAME_ARGUMENT, SAME_SETTING, OTHER_ARGUMENT, OTHER_RELATUM = 2.8, 1.0, -1.2, -6.0
 IN_QUESTION = 1.5  # two documents' events befall an entry point; that their fillers differ is the very dispute
 SAME_DAY, OTHER_TIME = 1.5, -6.0
-TOLD_APART = -2.0  # for each source that mentions both
+TOLD_APART = -2.0  # for each source that mentions both; for entities, the first two
 BOTH_ESTABLISHED = -1.0  # for each doubling of the smaller's sources: whoever joined those saw both
 
 
@@ -76,7 +77,7 @@ class Linker:
 
     def __init__(self, area: Neighbourhood, identities: Identities) -> None:
         self.area = area
-        profiles = self._profiles(identities, np.arange(len(area.sources)), parts=False)
+        profiles = self._profiles(identities, np.arange(len(area.sources)))
         spread = np.ones(len(area.iris), dtype=np.intp)
         spread[list(profiles)] = [len(profile.sources) for profile in profiles.values()]
         self._spread = spread[identities.group]
@@ -88,6 +89,7 @@ class Linker:
         sides = {"entity": area.filler, "event": area.subject, "relation": area.subject}
         self._unjoined = {kind: many and (self._spread[ends] > 1).mean() < 0.05 for kind, ends in sides.items()}
         self._entries: set[int] = set()
+        self._one_story = False
 
     def link(
         self,
@@ -98,8 +100,7 @@ class Linker:
     ) -> Identities:
         """Link the groups that `statements` touch, judging by those statements alone. `bonus` is in log odds."""
         told = np.arange(len(self.area.sources)) if statements is None else statements
-        # Across stories, two fillers of one role are rivals rather than one entity, so their parts are not compared.
-        profiles = self._profiles(identities, told, parts=statements is not None)
+        profiles, self._one_story = self._profiles(identities, told), statements is not None
         target, certainty = list(range(len(identities.group))), np.ones(len(identities.group))
         mentions = [mention for scores in self.area.entries.values() for mention in scores]
         known = {p.leader for p in profiles.values() if p.names or len(p.sources) > 1}
@@ -107,7 +108,8 @@ class Linker:
             groups = [profile for profile in profiles.values() if profile.kind == kind]
             self._entries = {target[leader] for leader in identities.group[mentions].tolist()}
             holders: dict[Hashable, dict[int, _Profile]] = defaultdict(dict)
-            for profile in sorted(groups, key=lambda p: (-len(p.sources), -len(p.ties), -p.size, p.leader)):
+            groups.sort(key=lambda p: (-len(p.sources), -len(p.ties) * (p.kind != "entity"), -p.size, p.leader))
+            for profile in groups:
                 profile.spread = int(self._spread[profile.leader])
                 if kind != "entity":
                     profile.ties = Counter([(role, target[other]) for role, other in profile.ties.elements()])
@@ -130,7 +132,7 @@ class Linker:
             np.array(target, dtype=np.intp)[group], identities.certainty * certainty[group], identities.apart
         )
 
-    def _profiles(self, identities: Identities, told: Ints, parts: bool) -> dict[int, _Profile]:
+    def _profiles(self, identities: Identities, told: Ints) -> dict[int, _Profile]:
         area, group = self.area, identities.group
         subjects, fillers = group[area.subject[told]], group[area.filler[told]]
         leaders = np.union1d(subjects, fillers)
@@ -140,7 +142,7 @@ class Linker:
             profiles[subject].ties[role, filler] += 1
             profiles[subject].sources.add(source)
             profiles[filler].sources.add(source)
-            if parts and area.kinds[filler] == "entity":
+            if area.kinds[filler] == "entity":
                 profiles[filler].ties[role, subject] += 1
         members = np.flatnonzero(np.isin(group, leaders))
         members = members[np.argsort(-identities.certainty[members], kind="stable")]
@@ -169,7 +171,7 @@ class Linker:
         # No system has compared a table's nodes with those of an AIF file.
         from_tables = {self.area.iris[profile.leader].startswith(TABLE_IRI) for profile in (small, large)}
         unjoined = self._unjoined[small.kind] or len(from_tables) > 1
-        log_odds = TOLD_APART * len(small.sources & large.sources)
+        log_odds = TOLD_APART * min(len(small.sources & large.sources), 2 if small.kind == "entity" else math.inf)
         if unjoined:
             log_odds += BASE + math.log(UNJOINED)
         else:
@@ -186,14 +188,19 @@ class Linker:
         first, second = (self.area.vocabulary.path(profile.label) for profile in (small, large))
         yield OTHER_FAMILY * bool(first and second and first[0] != second[0])
         yield SAME_SUBTYPE * (len(first) > 1 and first == second)
-        # To give an unnamed attacker a suspect's name would put an accusation into a source's mouth.
-        named = [not self.area.common_nouns.issuperset(profile.names) for profile in (small, large)]
-        if named[0] == named[1]:
-            yield SAME_PART * min(2, len(small.ties.keys() & large.usual_ties(0.15)))
+        by_name = 0.0
         if small.names and large.names:
             # A mean over the names, so that one alias in common does not outweigh two different names.
             shares = {name: count / (4 if name in self.area.common_nouns else 1) for name, count in small.names.items()}
-            yield sum(share * self._name_evidence(name, large) for name, share in shares.items()) / sum(shares.values())
+            by_name = sum(part * self._name_evidence(name, large) for name, part in shares.items()) / sum(
+                shares.values()
+            )
+        yield by_name
+        # To give an unnamed attacker a suspect's name would put an accusation into a source's mouth. And across
+        # stories, two fillers of one role are rivals rather than one entity, unless they are called alike.
+        named = [not self.area.common_nouns.issuperset(profile.names) for profile in (small, large)]
+        if by_name > ALIKE or (self._one_story and named[0] == named[1]):
+            yield SAME_PART * min(2, len(small.ties.keys() & large.usual_ties(0.15)))
 
     def _name_evidence(self, name: str, large: _Profile) -> float:
         nouns, alike = self.area.common_nouns, self.area.alike.get(name, {})
@@ -210,7 +217,12 @@ class Linker:
         vocabulary = self.area.vocabulary
         own, usual = small.usual_ties(0.4), large.usual_ties(0.12)
         shared = own & usual
-        yield sum(SAME_SETTING if role in vocabulary.settings else SAME_ARGUMENT for role, _ in sorted(shared))
+        for role, other in sorted(shared):  # the neighbourhood was chosen for being at the entry points
+            yield (
+                SAME_SETTING * (unjoined or other not in self._entries)
+                if role in vocabulary.settings
+                else SAME_ARGUMENT
+            )
         disputed = {role for role, _ in usual} - {role for role, _ in shared}
         if small.kind == "relation":
             yield OTHER_RELATUM * any(role in disputed or len(usual) > 1 for role, _ in own - shared)

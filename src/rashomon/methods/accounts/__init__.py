@@ -9,10 +9,11 @@ from rashomon.methods.accounts.counts import count
 from rashomon.methods.accounts.mixture import Division, divide
 from rashomon.methods.accounts.ranking import credited, distinct, in_base, is_new, proposals_of, standing, unheld
 from rashomon.methods.accounts.reports import Reports, read_reports
-from rashomon.methods.accounts.rivals import Version, among_rivals
+from rashomon.methods.accounts.rivals import among_rivals
 from rashomon.methods.accounts.stories import Account, weigh
 from rashomon.methods.accounts.topic import Topic, find_topics
 from rashomon.methods.accounts.untangle import undisputed, untangle
+from rashomon.methods.accounts.version import Version
 from rashomon.methods.task import Proposal, Task
 
 ASIDE = (
@@ -69,7 +70,7 @@ def _stories(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
 
     division = divide(count(task.view, reports, topic), reports, topic)
     told = tell(division)
-    if versions := [Version(task, account, proposals[0]) for account, proposals in told if proposals]:
+    if versions := [Version(task, reports, account, proposals[0]) for account, proposals in told if proposals]:
         fewer = among_rivals(task, topic, division, versions)
         if lost := int((division.reports.sum(axis=1) - fewer.reports.sum(axis=1) > 0.5).sum()):
             task.notes.append(ASIDE.format(lost))

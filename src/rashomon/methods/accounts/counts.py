@@ -16,22 +16,28 @@ MOST_ITEMS = 300
 """Of each sort. The rest are told too seldom to say who agrees with whom."""
 FEW = 30
 """Up to this many reports, an item counts although one report alone tells it."""
-STRAY, STRAY_BY_NOISE = 0.005, 0.035
+STRAY, STRAY_BY_NOISE = 0.016, 0.022
 """The rate at which reports tell an item that their story lacks: in a faultless graph, and its rise with `_noise`."""
-BLUR = 4.0
-"""The fall of the weight of all evidence with `_noise`. Faults of coreference make many items disagree at once."""
-ENOUGH, MOST_TEMPER = 200, 1.5
-"""Its fall with the voices, or every habit of telling would become a story. It ends, since the prior does not fall."""
-# For each sort of item: the prior of its being junk, private, shared or common; the beta of its rate; its weight.
-EVENT = (0.1, 0.58, 0.1, 0.22), (2.0, 1.0), 1.8
-MEMBER = (0.1, 0.26, 0.2, 0.44), (2.0, 1.0), 0.45  # an entity of several events, whichever of them a report tells
-CLAIM = (0.15, 0.15, 0.15, 0.55), (4.0, 0.6), 0.9
-ANSWER = (0.05, 0.33, 0.2, 0.42), (5.0, 0.6), 0.9  # a claim that the need asks for, or another of the topic's events
-GIVEN = (0.01, 0.01, 0.13, 0.85), (2.5, 0.5), 0.65  # what the question takes for granted and the reports were chosen by
+# For each sort of item: the prior of its being private, shared, common or stray; the beta of its rate; its weight.
+EVENT = (0.65, 0.08, 0.22, 0.05), (1.5, 2.2), 1.3
+MEMBER = (0.46, 0.12, 0.35, 0.07), (1.9, 0.5), 0.26  # an entity of several events, whichever of them a report tells
+CLAIM = (0.08, 0.07, 0.77, 0.08), (7.3, 0.45), 0.9
+ANSWER = (0.39, 0.4, 0.17, 0.04), (1.35, 0.6), 0.65  # a claim that the need asks for, or another of the topic's events
+GIVEN = (0.01, 0.12, 0.86, 0.01), (2.75, 0.5), 0.45  # what the question takes for granted and reports were chosen by
+# What changes an item's weight. Items are not independent, and some are likelier than others to be errors or asides.
 DISPUTED = 2.6
 """A claim weighs so much more if it is an answer in a role for one filler, or if its rivals are never told with it."""
-LISTED = 0.3
+LISTED = 0.4
 """And so much less in any other role that some report gives several fillers, since reports pick from such a list."""
+BLUR = 5.2
+"""A claim's weight falls with `_noise` at this rate."""
+SILENT = 0.5
+"""The weight of an item that is told only by reports without the central event."""
+REDUNDANT, SHORT = 0.7, 4.5
+"""Weights fall with this power of the events in a report beyond so many, and of a filler's tellers over a claim's."""
+VOICES, TEMPER, LONE = (7, 12, 60, 300), (4.0, 2.8, 2.45, 2.05), (1.0, 0.4, 0.4, 0.4)
+"""At so many voices, the weight of all items, and of one that a single report tells. Both fall as voices grow, or every
+habit of telling would become a story. That ends, since the prior does not fall."""
 
 
 @dataclass(frozen=True)
@@ -97,13 +103,16 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
     sorts += [GIVEN if given else ANSWER if answer else CLAIM for given, answer in zip(is_given, is_asked, strict=True)]
     kinds, rates, weights = (np.array(column) for column in zip(*sorts, strict=True))
     emphasis, disputes, sided = _rivalries(view, claims, slot[claims], is_asked, told[:, first:] > 0)
-    weights[first:] *= emphasis
-    noise = _noise(claim, slot, row)
+    noise, tellers = _noise(claim, slot, row), (told > 0).sum(axis=0)
+    mentioned = (table(filler, reading.filler[claims]) > 0).sum(axis=0)
+    weights[first:] *= emphasis * np.exp(-BLUR * noise) * (tellers[first:] / mentioned) ** REDUNDANT
+    weights *= np.where(tellers == 1, np.interp(voice.sum(), VOICES, LONE), 1)
+    weights *= SILENT ** ((topic.relevance[rows] == 0) @ told / told.sum(axis=0))
     items = Items(
         kinds.T,
         rates[:, 0],
         rates[:, 1],
-        weights / (1 + BLUR * noise) / (1 + min(voice.sum() / ENOUGH, MOST_TEMPER)),
+        weights * np.interp(voice.sum(), VOICES, TEMPER) / max(lengths.mean(), SHORT) ** REDUNDANT,
         STRAY + STRAY_BY_NOISE * noise,
         2 * trials.sum(axis=0).max(),
     )

@@ -12,7 +12,7 @@ from rashomon.focus.reading import Floats, Ints
 from rashomon.methods.accounts.counts import Counts
 from rashomon.methods.accounts.partition import Partition
 from rashomon.methods.accounts.reports import Reports
-from rashomon.methods.accounts.sides import parted, united
+from rashomon.methods.accounts.sides import parted
 from rashomon.methods.accounts.topic import Topic
 
 FIRST_GUESS = 24
@@ -36,11 +36,13 @@ class Division:
     reports: Floats  # (reports, stories)
     statements: Floats  # (statements, stories): what a report relays goes to the story that it comes from
     sided: Floats  # per report: 1 if it takes a side, or if there are no sides to take
+    lead: float  # the log odds of the best division that the search found, against a single story
 
 
 def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
     """Divide the reports on a topic into stories."""
-    story, pinned = parted(counts, united(counts, search(counts)).story)
+    best = search(counts)
+    story, pinned = parted(counts, best.story)
     found = Partition(counts, story)
     each, odds = np.eye(len(found)), np.exp(found.fits - found.fits.max(axis=1, keepdims=True))
     odds *= odds >= LONG_ODDS
@@ -57,7 +59,7 @@ def divide(counts: Counts, reports: Reports, topic: Topic) -> Division:
             counts.sided.sum() < SIDE_ISSUE * counts.answering.sum()
         )
     told = shares.any(axis=0)
-    return Division(shares[:, told], statements[:, told], sided)
+    return Division(shares[:, told], statements[:, told], sided, best.score - Partition(counts, 0 * story).score)
 
 
 def search(counts: Counts) -> Partition:

@@ -12,10 +12,11 @@ import numpy as np
 from rashomon.focus.reading import Floats, Ints
 from rashomon.methods.accounts.counts import Counts
 
-EVEN = 1.5
+EVEN = 4.0
 """The parameter of the Dirichlet prior on the stories' shares of the reports."""
-ANOTHER, EXPECTED = 1.5, 5
-"""The prior log odds for one more story, up to so many. To miss a rival is worse than to repeat one."""
+ANOTHER, VOICES, EXPECTED = (2.5, 1.7), (7, 12), 5
+"""The prior log odds for one more story, at few voices and at many, up to so many stories. Where reports are too few
+to show their agreement, to miss a rival is worse than to repeat one."""
 RELAYERS, RELAYED = 0.2, 0.6
 """The share of reports that relay a rival, and how much of it they tell beside what its own reports do."""
 RELAY_COST = 0.3
@@ -130,4 +131,5 @@ def _log_prior(voices: Floats) -> float:
     shares = parts @ [math.lgamma(max(own, 1) + EVEN) - math.lgamma(EVEN) for own in voices.tolist()]
     stories = max(float(parts.sum()), 1)
     shares += math.lgamma(stories * EVEN) - math.lgamma(stories * EVEN + voices.sum())
-    return float(shares) + math.lgamma(stories + 1) + min(stories, EXPECTED) * ANOTHER
+    another = np.interp(voices.sum(), VOICES, ANOTHER)
+    return float(shares + math.lgamma(stories + 1) + min(stories, EXPECTED) * another)

@@ -9,6 +9,9 @@ import polars as pl
 from rashomon.focus.neighbourhood import numbered
 from rashomon.focus.reading import Floats, Ints, Reading
 
+SEVERAL = 1.3
+"""More voices than one report has."""
+
 
 @dataclass(frozen=True)
 class Reports:

@@ -1,89 +1,39 @@
-"""Which stories are rival accounts, and which only repeat a louder one, with errors and asides of their own."""
+"""Which stories are rival accounts, and which only repeat a louder one or are about something else."""
 
 import math
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
-from rashomon.focus.reading import Bools, Floats
 from rashomon.methods.accounts.mixture import Division
-from rashomon.methods.accounts.ranking import in_base, standing
-from rashomon.methods.accounts.stories import OWN, Account
+from rashomon.methods.accounts.sides import MATCH, enough_voices
 from rashomon.methods.accounts.topic import Topic
-from rashomon.methods.task import Proposal, Task
-from rashomon.networks.blocks import blocks, crop
+from rashomon.methods.accounts.version import Version
+from rashomon.methods.task import Task
 
-# The log odds that a story is a rival, fitted on simulated cases. To miss one is worse than to show a repeat.
-BASE = 2.2
-LOUD = 2.0  # times the log of its voices over the loudest story's, both plus 1
-ITS_OWN = 1.25  # times the log of the voices on claims that no louder story holds, over the number of all its claims
-AGREED = 2.8  # times the share of its voices that tell its average claim
-ANSWER = 1.5  # times the log of the voices on a new answer, over those that errors could give one
-SEVERAL = 1.3
-"""More voices than one report has."""
-COMMON = 12
-"""More claims than this in common with a louder story do not dilute a story's own."""
+# The log odds that a story is a rival to the louder ones, fitted on simulated cases.
+BASE = -1.0
+LOUD = 2.2  # times the log of its voices over the loudest story's, both plus 1
+DOUBTFUL = -9.0  # times how much less surely than the loudest it is about the disputed event
+ITS_OWN = 0.6  # times the log of the voices on its attached claims that no louder story holds
+AGREED = 2.0  # times the share of its voices that tell its average claim
+LACKS = 1.5  # times the share of the nearest story's claims that it lacks
+RETELLS = -1.9  # times how far its reports tell the nearest story's events
+DISSENT = 0.8  # times the log of its voices on a new answer or a conflict, over those that errors could give one
+ANSWERED = 0.55  # times the same for the nearest story's answers that it lacks
 DOMINANT = 60
 """More voices than this for the loudest story count no further against the others."""
+BAR, FEW, LENIENCE = -2.0, 13, 0.7
+"""The log odds that a rival needs, and their fall with the log of the loudest story's voices below so many. Once there
+is a dispute, to miss one side of it is worse than to repeat one."""
+# The log odds that there is any dispute, fitted likewise.
+DISPUTE = -2.0
+DIVIDED = 1.4  # times the log of the lead that several stories have over one
+OPPOSED = 2.0  # times the log of the voices with which two stories contradict each other, over those of errors
+OTHER_EVENT = -14.0  # times how much less surely than the loudest a likely rival is about the disputed event
 PART = 0.6
 """A repeat that has this share of its claims from the louder story is a part of it. Otherwise the rest is asides."""
-
-
-class Version:
-    """A story's best hypothesis, with its claims named as the likeliest reading names them."""
-
-    def __init__(self, task: Task, account: Account, proposal: Proposal) -> None:
-        view, draft = account.view, proposal.draft
-        # The analyst's verdicts change what a story may hold, but not what its reports tell.
-        vetoed = [claim for claim in draft.barred if claim in view.vetoed]
-        imposed = [claim for claim in view.accepted if account.claims[claim, account.story] < OWN]
-        reading, claims = view.reading, np.array([c for c in draft.claims if c not in imposed] + vetoed or imposed)
-        self.story, self.voices = account.story, float(account.voices[account.story])
-        self._loudness = np.array([self.voices, proposal.score["voices on the event"]])
-        self.standing = standing(task, proposal)[:2]
-        self.claims = np.array(in_base(task, proposal, claims.tolist()))
-        self._told: Floats = account.claims[claims, account.story]
-        self._answers = np.isin(claims, [*proposal.seed.claims, *vetoed])
-        # A nameless filler that one report gives may be anyone, and so is no new answer.
-        named = np.array([reading.is_named(filler) for filler in reading.filler[claims]])
-        self._definite = named | (account.claims[claims].sum(axis=1) > SEVERAL)
-        is_silent = self.standing[1]
-        denied = [c for c in np.flatnonzero(account.denials > SEVERAL).tolist() if c not in draft and not is_silent]
-        self._denials = dict(zip(in_base(task, proposal, denied), account.denials[denied].tolist(), strict=True))
-        story, groups = crop(reading, claims)
-        entries = [group for variable, group in proposal.seed.bindings.items() if variable in task.area.entries]
-        piece = blocks(story, np.isin(groups, np.setdiff1d(entries, account.central)))
-        self._events = task.view.reading.subject[self.claims]
-        self._attached = np.isin(piece, piece[np.isin(reading.subject[claims], account.central)])
-
-    def shared(self, other: "Version") -> Bools:
-        return np.isin(self.claims, other.claims)
-
-    def nearest(self, others: list["Version"]) -> "Version":
-        """Return the one that holds its answers, or else most of its claims."""
-        return max(others, key=lambda other: (self.shared(other)[self._answers].all(), self.shared(other).sum()))
-
-    def dissent(self, other: "Version") -> float:
-        """Return the voices on its best attested answer that another lacks, or against one of the other's claims."""
-        return float(self._told[self._answers & self._definite & ~self.shared(other)].max(initial=self._denial(other)))
-
-    def _denial(self, other: "Version") -> float:
-        return max((voices for claim, voices in self._denials.items() if claim in other.claims), default=0.0)
-
-    def odds(self, louder: list["Version"], errors: float) -> float:
-        """Return the log odds that it is a rival to the louder stories, the loudest of which is first."""
-        nearest = self.nearest(louder)
-        if (shared := self.shared(nearest)).all() and not self._denial(nearest):
-            return -math.inf
-        own = self._attached | np.isin(self._events, nearest._events)
-        own &= ~np.any([self.shared(other) for other in louder], axis=0)
-        size = (~shared).sum() + min(shared.sum(), COMMON)
-        return float(
-            BASE
-            + LOUD * math.log(min(1, ((self._loudness + 1) / (louder[0]._loudness.clip(max=DOMINANT) + 1)).max()))
-            + ITS_OWN * math.log((1 + self._told[own].sum()) / (1 + size))
-            + AGREED * self._told.mean() / max(self.voices, 0.1)
-            + ANSWER * math.log1p(self.dissent(nearest) / errors)
-        )
 
 
 def among_rivals(task: Task, topic: Topic, division: Division, versions: list[Version]) -> Division:
@@ -93,19 +43,65 @@ def among_rivals(task: Task, topic: Topic, division: Division, versions: list[Ve
     if they dissent and are no part of it.
     """
     claim_of = task.view.reading.claim_of
-    errors = math.sqrt((np.bincount(claim_of[topic.statements]) == 1).sum() + 0.3)
-    rivals: list[Version] = []
-    reports, statements = division.reports.copy(), division.statements.copy()
-    for version in sorted(versions, key=lambda version: (version.standing, -round(version.voices, 6))):
-        if not rivals or version.odds(rivals, errors) > 0:
+    slips = int((np.bincount(claim_of[topic.statements]) == 1).sum())
+    loudest, *others = sorted(versions, key=lambda version: (version.standing, -round(version.voices, 6)))
+    bar = BAR + LENIENCE * math.log(min(1, (loudest.voices + 0.1) / FEW))
+    is_disputed = bool(others) and _dispute_odds(loudest, others, division.lead, slips) > 0
+    rivals, reports, statements = [loudest], division.reports.copy(), division.statements.copy()
+    for version in others:
+        if is_disputed and _odds(version, rivals, slips) > bar:
             rivals.append(version)
             continue
         host = version.nearest(rivals)
-        is_part = version.shared(host).mean() >= PART
+        is_part = version.shared(host).mean() >= PART or (not is_disputed and version.is_on_event(host))
         fitting = [rival for rival in rivals if (version.shared(rival) == version.shared(host)).all()]
         if (is_part or not version.dissent(host)) and len(fitting) == 1:
             counted = np.isin(claim_of, host.claims) | is_part
             reports[:, host.story] += reports[:, version.story]
             statements[:, host.story] += statements[:, version.story] * counted
     kept = sorted(rival.story for rival in rivals)
-    return Division(reports[:, kept], statements[:, kept], division.sided)
+    return replace(division, reports=reports[:, kept], statements=statements[:, kept])
+
+
+def _dispute_odds(loudest: Version, others: list[Version], lead: float, slips: int) -> float:
+    """Return the log odds that the reports tell more than one story."""
+    odds = [_odds(other, [loudest], slips) for other in others]
+    likely = [other for other, own in zip(others, odds, strict=True) if own >= min(max(odds), 0)]
+    pairs = [(pair, pair[::-1]) for pair in combinations([loudest, *others], 2)]
+    clash = max(min(a.conflict(b, ~a.shared(b)) for a, b in both) for both in pairs)
+    if math.inf in odds or clash > MATCH * loudest.on_answer:
+        return math.inf
+    opposed = max(clash, *(min(a.dissent(b) for a, b in both) for both in pairs))
+    return (
+        DISPUTE
+        + DIVIDED * math.log1p(max(lead, 0))
+        + OPPOSED * math.log1p(opposed / _errors(slips))
+        + OTHER_EVENT * min(other.doubt(loudest) for other in likely)
+    )
+
+
+def _errors(slips: int) -> float:
+    """Return about how many voices errors could give one claim, if so many lone claims are about the disputed event."""
+    return math.sqrt(slips + 0.3)
+
+
+def _odds(version: Version, louder: list[Version], slips: int) -> float:
+    """Return the log odds that a story is a rival."""
+    nearest, loudest, own = version.nearest(louder), louder[0], ~version.shared(*louder)
+    if version.shared(nearest).all() and not version.denial(nearest):
+        return -math.inf
+    conflict, errors = version.conflict(nearest, own), _errors(slips)
+    if conflict >= enough_voices(nearest.on_event, faultless=not slips):
+        return math.inf
+    voices = (version.voices, loudest.voices), (version.on_event, loudest.on_event)
+    return float(
+        BASE
+        + LOUD * math.log(min(1, max((mine + 1) / (min(theirs, DOMINANT) + 1) for mine, theirs in voices)))
+        + DOUBTFUL * version.doubt(loudest)
+        + ITS_OWN * math.log1p(version.told[own & version.attached(nearest)].sum())
+        + AGREED * version.told.mean() / max(version.voices, 0.1)
+        + LACKS * (~nearest.shared(version)).mean()
+        + RETELLS * nearest.retold_by(version)
+        + DISSENT * math.log1p(max(version.dissent(nearest), conflict) / errors)
+        + ANSWERED * math.log1p(nearest.dissent(version) / errors)
+    )

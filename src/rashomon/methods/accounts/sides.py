@@ -6,10 +6,7 @@ import numpy as np
 
 from rashomon.focus.reading import Bools, Floats, Ints
 from rashomon.methods.accounts.counts import Counts
-from rashomon.methods.accounts.partition import Partition
 
-MARGIN, FEW = 6.0, 4
-"""The log odds by which two stories with one answer must differ. With this many voices between them it is 0."""
 RIVAL_VOICES, RIVAL_SHARE = 2.9, 0.08
 """An answer with this many voices, and this share of its role's, is no slip of the story's own."""
 FAULTLESS = 0.005
@@ -18,28 +15,6 @@ MATCH = 0.6
 """Nor is one that several reports give, with this share of the voices that the story's own has."""
 UNDECIDED = 0.3
 """A story has no answer of its own if none has this share. Then each that names someone becomes a story."""
-
-
-def united(counts: Counts, partition: Partition) -> Partition:
-    """Join stories that give no rival answers, unless the reports set them clearly apart."""
-    while len(partition) > 1:
-        told = np.eye(len(partition))[partition.story].T @ counts.told
-        gains = {
-            pair: round(gain + MARGIN * min(1, partition.voices[list(pair)].sum() / FEW - 1), 6)
-            for pair, gain in partition.joins().items()
-            if all(_agree(told[list(pair)][:, items]) for items in counts.disputes)
-        }
-        if max(gains.values(), default=-1) < 0:
-            break
-        first, second = max(gains, key=gains.__getitem__)
-        partition = Partition(counts, np.where(partition.story == second, first, partition.story))
-    return partition
-
-
-def _agree(told: Floats) -> bool:
-    """Given two stories' voices for the fillers of a role, tell whether both hold the quieter one's favourite."""
-    fewer, more = sorted(told, key=np.sum)
-    return bool(fewer.max() < 0.5 or more[fewer.argmax()] > 0.3 * more.max())
 
 
 def parted(counts: Counts, story: Ints) -> tuple[Ints, Bools]:
@@ -69,5 +44,9 @@ def parted(counts: Counts, story: Ints) -> tuple[Ints, Bools]:
 
 def _is_attested(party: Floats, leader: float, everyone: float, noise: float) -> bool:
     matches = np.count_nonzero(party) > 1 and party.sum() >= MATCH * leader
-    enough = max(RIVAL_VOICES, RIVAL_SHARE * everyone) if noise > FAULTLESS else RIVAL_VOICES - 1
-    return bool(matches or party.sum() >= enough)
+    return bool(matches or party.sum() >= enough_voices(everyone, noise <= FAULTLESS))
+
+
+def enough_voices(everyone: float, faultless: bool) -> float:
+    """Return how many voices must contradict the rest for that to be no slip."""
+    return RIVAL_VOICES - 1 if faultless else max(RIVAL_VOICES, RIVAL_SHARE * everyone)

@@ -4,23 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rashomon.focus.reading import Floats, Ints
 from rashomon.focus.seeds import Seed
-from rashomon.methods.accounts.reports import Reports, once_each
+from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.wandering import off_topic, on_topic
 from rashomon.methods.task import Task, View
 
 CLOSE = 0.6
 """Another event is a topic too if it is tied to the entry points this much as firmly as the first."""
-FAITHFUL = (0.7, 0.85, 0.93, 0.93)
-"""The share of an on-topic event's reports that we know to be on the topic, as the rounds of `_spread` find them."""
-WANDERING = 0.25
-"""The share of an off-topic event's reports that are on the topic."""
-SILENT = -1.2
-"""The log odds that a report is on the topic although it leaves out the central event."""
-ABSENT = -1.5
-"""The log odds against a little-told event once a report on something else tells it."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +67,9 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
     def topic(events: list[int], main: Topic | None = None) -> Topic:
         statements = np.flatnonzero(np.isin(subjects, events) & ~area.denied)
         relevance = reports.loudest(voice, statements)
-        on_topic, off_topic = _spread(subjects, reports, relevance + (main.relevance if main else 0) > 0)
-        among = np.sign(relevance) if main else on_topic
-        return Topic(events, best[events[0]], _answers(task, events), statements, relevance, among, off_topic)
+        on = on_topic(reading, reports, relevance + (main.relevance if main else 0) > 0)
+        among, aside = np.sign(relevance) if main else on, off_topic(reading, reports, on)
+        return Topic(events, best[events[0]], _answers(task, events), statements, relevance, among, aside)
 
     main = topic([event for event in ranked if event in leaders])
     others = [event for event in ranked if event not in leaders and is_near(event)][: task.top]
@@ -102,24 +94,3 @@ def _answers(task: Task, events: list[int]) -> dict[int, str]:
         fixed = {edge.subject for edge in seed.frame.edges} | task.area.entries.keys()
         found |= {seed.filled[e.id]: e.id for e in seed.frame.edges if e.id in seed.filled and e.object not in fixed}
     return {claim: edge for claim, edge in found.items() if task.view.reading.ends[claim][0] not in events}
-
-
-def _spread(events: Ints, reports: Reports, tellers: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """Find the reports that tell the stories without their central event, and the events that are beside the point.
-
-    An event is on the topic if the reports that tell it are, and a report is if its events are.
-    """
-    first, weight = once_each(events, reports.of, reports.weight)
-    event, report = events[first], reports.of[first]
-    on_topic = tellers.astype(float)
-    for faithful in FAITHFUL:
-        on = on_topic[report]
-        votes = weight * np.log(
-            (on * faithful + (1 - on) * (1 - faithful)) / (on * WANDERING + (1 - on) * (1 - WANDERING))
-        )
-        totals = np.bincount(event, votes)
-        # A report's events hang together, so they count as few observations, however many they are.
-        evidence = np.bincount(report, np.clip(totals[event] - votes, -4, 4)) / np.sqrt(np.bincount(report))
-        on_topic = np.where(tellers, 1, 0.5 + 0.5 * np.tanh((evidence + SILENT) / 2))
-    absent = np.minimum(np.bincount(event, weight * (1 - on_topic[report])), 1)
-    return on_topic, (absent * np.clip(totals + ABSENT, -10, 0))[events]
