@@ -176,11 +176,19 @@ def test_unjoined_files_are_linked_across_scripts_with_a_confidence(tmp_path):
 
 
 def test_two_clusters_with_one_name_in_the_same_roles_are_one_entity_and_no_rivals(tmp_path):
-    first, second = (attack(who) + payment("Amber Bank", who) for who in ("militia", "militia."))
-    split_name = told("a", payment("Amber Bank.", "Ilya Dorn"))  # a sign that the graph's clusters are not whole
+    deeds = (attack(who) + event("the march", "Movement.Transport", Agent=who) for who in ("militia", "militia."))
+    first, second = deeds
+    split_name = told("a", payment("Amber Bank", "militia"), payment("Amber Bank.", "militia"))
     (only,) = accounts(aif(tmp_path, told("a b c d", first), told("e f g", second), split_name))
     (claim,) = [claim for claim in only.claims if claim.role == "Attacker"]
     assert len(claim.sources) == 7
+
+
+@pytest.mark.parametrize("pair", [("Ostrian army", "Postrian army"), ("Ombra", "South Ombra")])
+def test_rivals_with_similar_names_are_not_joined_by_their_role(pair):
+    assert attackers(accounts(table(told("a b c d e", attack(pair[0])), told("w x y z", attack(pair[1]))))) == list(
+        pair
+    )
 
 
 def test_events_of_different_types_are_not_linked_by_their_arguments(tmp_path):

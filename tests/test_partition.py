@@ -16,7 +16,7 @@ def counts_of(told, voice=1.0):
     items = Items(kinds, 2 * each, each, each, stray=0.01, most=2 * rows)
     cells = np.nonzero(told)
     trials = np.full_like(told, voice)
-    unused = dict.fromkeys(("denied", "disputes", "noise", "sided", "answering", "together", "named"))
+    unused = dict.fromkeys(("denied", "disputes", "noise", "sided", "answering", "together", "named", "rejected"))
     return Counts(items, np.arange(rows), trials[:, 0], told, trials, statements=cells[0], cells=cells, **unused)
 
 

@@ -73,6 +73,43 @@ def test_a_report_that_tells_the_story_without_the_event_backs_it():
     assert "a" in only.sources
 
 
+@pytest.mark.parametrize(("most", "few"), [(8, 4), (5, 2), (12, 2), (40, 3)])
+def test_details_that_differ_neither_split_a_side_nor_hide_its_rival(most, few):
+    reds = [told(f"r{n}", attack(RED, f"Launcher {n}")) for n in range(most)]
+    found = accounts(table(*reds, told(crowd("b", few), attack(BLUE))))
+    assert list(zip(attackers(found), (len(h.sources) for h in found), strict=True)) == [(RED, most), (BLUE, few)]
+
+
+@pytest.mark.parametrize(("most", "lone"), [(5, 5), (8, 3), (10, 10)])
+def test_many_lone_accusations_are_a_dispute(most, lone):
+    others = [told(f"x{n}", attack(f"Suspect {n}")) for n in range(lone)]
+    assert len(accounts(table(told(crowd("r", most), attack(RED)), *others))) > 1
+
+
+@pytest.mark.parametrize(("confidence", "silent"), [(0.6, 0), (0.9, 20)])
+def test_two_sources_that_each_name_someone_are_a_dispute(confidence, silent):
+    sides = told("a", STORY, confidence=0.9), told("b", OTHER, confidence=confidence)
+    found = accounts(table(*sides, told(crowd("s", silent), attack(), confidence=0.9)))
+    assert {RED, BLUE} <= set(attackers(found))
+
+
+def test_a_stray_answer_does_not_hide_corroborated_minorities():
+    pairs = [told(f"a{n} b{n}", attack(f"Suspect {n}")) for n in range(3)]
+    found = accounts(table(told(crowd("r", 40), attack(RED)), *pairs, told("x", attack(BLUE))))
+    assert {f"Suspect {n}" for n in range(3)} <= set(attackers(found))
+
+
+def test_to_reject_the_majority_brings_out_the_lone_answers():
+    graph = table(told(crowd("r", 15), attack(RED)), told("x", attack(BLUE)), told("y", attack("Ilya Dorn")))
+    claim = claim_of(accounts(graph)[0], RED)
+    found = accounts(graph, decisions=[Verdict(claim.subject.id, claim.role, claim.filler.id, False)])
+    assert {BLUE, "Ilya Dorn"} <= set(attackers(found))
+
+
+def test_agreeing_sources_that_each_add_a_detail_are_one_story():
+    assert len(accounts(table(*(told(f"s{n}", attack(RED), payment(f"Patron {n}", RED)) for n in range(5))))) == 1
+
+
 def test_two_voices_with_another_answer_and_a_story_of_their_own_are_a_rival_to_many():
     assert attackers(accounts(table(told(crowd("paper", 40), STORY), told("a b", OTHER)))) == [RED, BLUE]
 

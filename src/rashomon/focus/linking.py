@@ -29,7 +29,7 @@ CANDIDATES = 12
 BASE = -2.0
 SAME_ID, OTHER_ID = 9.0, -4.0
 SAME_NAME, NEAR_NAME, SHORT_NAME, SAME_NOUN, OTHER_NAME, OTHER_NOUN = 7.5, 6.3, 4.0, 2.8, -3.5, -1.0
-ALIKE = 2.0  # from here on, names count as alike
+ALIKE = 2.0  # a name in common counts only if the names as a whole give more than this
 SAME_SUBTYPE, OTHER_FAMILY = 1.0, -1.5
 SAME_PART = 2.0  # two entities fill one role of one event
 SAME_ARGUMENT, SAME_SETTING, OTHER_ARGUMENT, OTHER_RELATUM = 2.8, 1.0, -1.2, -6.0
@@ -197,9 +197,9 @@ class Linker:
             )
         yield by_name
         # To give an unnamed attacker a suspect's name would put an accusation into a source's mouth. And across
-        # stories, two fillers of one role are rivals rather than one entity, unless they are called alike.
+        # stories, two fillers of one role are rivals rather than one entity, unless they have one name.
         named = [not self.area.common_nouns.issuperset(profile.names) for profile in (small, large)]
-        if by_name > ALIKE or (self._one_story and named[0] == named[1]):
+        if (by_name > ALIKE and small.names.keys() & large.names.keys()) or (self._one_story and named[0] == named[1]):
             yield SAME_PART * min(2, len(small.ties.keys() & large.usual_ties(0.15)))
 
     def _name_evidence(self, name: str, large: _Profile) -> float:

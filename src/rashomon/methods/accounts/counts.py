@@ -54,6 +54,7 @@ class Counts:
     answering: Bools  # per row, whether it gives any answer beyond what the question gave
     together: Callable[[int, int], bool]  # whether two such items are, as a habit, stated in one breath
     named: set[int]  # the claims among the items whose filler has a proper name
+    rejected: set[int]  # and those that the analyst has ruled out
     statements: Ints  # those that were counted
     cells: tuple[Ints, Ints]  # for each of them, its row and its most specific item, or -1
 
@@ -123,6 +124,7 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
         return reading.together(*claims[np.array(pair) - first])
 
     named = {first + at for at, claim in enumerate(claims) if reading.is_named(reading.filler[claim])}
+    vetoed = {first + at for at, claim in enumerate(claims) if claim in view.vetoed}
     disputes = [first + own for own in disputes]
     open_edges = [edge for edge in topic.seed.frame.edges if edge.object not in reading.area.entries]
     replies = [c for c in asked.tolist() if any(view.matcher.fit(edge, c) for edge in open_edges)]
@@ -130,7 +132,21 @@ def count(view: View, reports: Reports, topic: Topic) -> Counts:
     denied = np.hstack([np.zeros((len(rows), first)), _denials(view, reports, rows, claims)])
     cells = row, column
     return Counts(
-        items, rows, voice, told, trials, denied, disputes, noise, sided, answering, together, named, said, cells
+        items,
+        rows,
+        voice,
+        told,
+        trials,
+        denied,
+        disputes,
+        noise,
+        sided,
+        answering,
+        together,
+        named,
+        vetoed,
+        said,
+        cells,
     )
 
 

@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from rashomon.methods.accounts.mixture import Division
-from rashomon.methods.accounts.sides import MATCH, enough_voices
+from rashomon.methods.accounts.reports import SEVERAL
+from rashomon.methods.accounts.sides import MATCH, TWO, enough_voices
 from rashomon.methods.accounts.topic import Topic
 from rashomon.methods.accounts.version import Version
 from rashomon.methods.task import Task
@@ -32,6 +33,10 @@ DISPUTE = -2.0
 DIVIDED = 1.4  # times the log of the lead that several stories have over one
 OPPOSED = 2.0  # times the log of the voices with which two stories contradict each other, over those of errors
 OTHER_EVENT = -14.0  # times how much less surely than the loudest a likely rival is about the disputed event
+ACCUSERS = 0.3
+"""There is a dispute if all who name someone else have this share of the loudest answer's voices."""
+DETAIL = 2
+"""So many claims of its own do not make a rival of one report that gives no other answer."""
 PART = 0.6
 """A repeat that has this share of its claims from the louder story is a part of it. Otherwise the rest is asides."""
 
@@ -69,7 +74,8 @@ def _dispute_odds(loudest: Version, others: list[Version], lead: float, slips: i
     likely = [other for other, own in zip(others, odds, strict=True) if own >= min(max(odds), 0)]
     pairs = [(pair, pair[::-1]) for pair in combinations([loudest, *others], 2)]
     clash = max(min(a.conflict(b, ~a.shared(b)) for a, b in both) for both in pairs)
-    if math.inf in odds or clash > MATCH * loudest.on_answer:
+    accusers = sum(other.accusation(loudest, ~other.shared(loudest)) for other in others)
+    if math.inf in odds or loudest.is_overruled or max(clash / MATCH, accusers / ACCUSERS) > loudest.on_answer:
         return math.inf
     opposed = max(clash, *(min(a.dissent(b) for a, b in both) for both in pairs))
     return (
@@ -91,8 +97,10 @@ def _odds(version: Version, louder: list[Version], slips: int) -> float:
     if version.shared(nearest).all() and not version.denial(nearest):
         return -math.inf
     conflict, errors = version.conflict(nearest, own), _errors(slips)
-    if conflict >= enough_voices(nearest.on_event, faultless=not slips):
+    if conflict >= enough_voices(nearest.on_event, faultless=not slips) or version.accusation(nearest, own) > TWO:
         return math.inf
+    if version.voices < SEVERAL and own.sum() <= DETAIL and not version.dissent(nearest) + nearest.dissent(version):
+        return -math.inf
     voices = (version.voices, loudest.voices), (version.on_event, loudest.on_event)
     return float(
         BASE

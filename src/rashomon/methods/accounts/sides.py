@@ -9,12 +9,12 @@ from rashomon.methods.accounts.counts import Counts
 
 RIVAL_VOICES, RIVAL_SHARE = 2.9, 0.08
 """An answer with this many voices, and this share of its role's, is no slip of the story's own."""
-FAULTLESS = 0.005
-"""Where so few fillers are lone errors, any two voices are no slip."""
+TWO, FAULTLESS = 1.9, 0.005
+"""Two voices are none if they give a name, or if so few fillers are lone errors."""
 MATCH = 0.6
 """Nor is one that several reports give, with this share of the voices that the story's own has."""
-UNDECIDED = 0.3
-"""A story has no answer of its own if none has this share. Then each that names someone becomes a story."""
+UNDECIDED = 0.55
+"""A story has no answer of its own if none has this share. Then each that names someone gets a story."""
 
 
 def parted(counts: Counts, story: Ints) -> tuple[Ints, Bools]:
@@ -24,12 +24,17 @@ def parted(counts: Counts, story: Ints) -> tuple[Ints, Bools]:
         told = counts.told[:, items] * (story == number)[:, None]
         voices, everyone = told.sum(axis=0), told.max(axis=1).sum()
         leader, *others = np.argsort(-voices, kind="stable")
-        if voices[leader] < UNDECIDED * everyone:
-            parties = [told[:, answer] for answer in (leader, *others) if items[answer] in counts.named]
-        else:
-            rivals = [other for other in others if not counts.together(items[leader], items[other])]
-            apart = (told[:, rival] * (told[:, leader] == 0) for rival in rivals)
-            parties = [party for party in apart if _is_attested(party, voices[leader], everyone, counts.noise)]
+        rivals = [other for other in others if not counts.together(items[leader], items[other])]
+        undecided = voices[leader] < UNDECIDED * everyone or items[leader] in counts.rejected
+        apart = ((told[:, rival] * (told[:, leader] == 0), items[rival] in counts.named) for rival in rivals)
+        parties = [
+            party
+            for party, is_named in apart
+            if (is_named and party.sum() > (0 if undecided else TWO))
+            or _is_attested(party, voices[leader], everyone, counts.noise)
+        ]
+        if undecided and parties and items[leader] in counts.named:  # or the silent would drown its few voices
+            parties.append(told[:, leader])
         for party in parties:
             story[(party > 0) & (story == number)] = story.max() + 1
             pinned |= (party > 0) | (told[:, leader] > 0)
@@ -49,4 +54,4 @@ def _is_attested(party: Floats, leader: float, everyone: float, noise: float) ->
 
 def enough_voices(everyone: float, faultless: bool) -> float:
     """Return how many voices must contradict the rest for that to be no slip."""
-    return RIVAL_VOICES - 1 if faultless else max(RIVAL_VOICES, RIVAL_SHARE * everyone)
+    return TWO if faultless else max(RIVAL_VOICES, RIVAL_SHARE * everyone)

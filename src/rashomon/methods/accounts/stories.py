@@ -107,9 +107,10 @@ def _claims(account: Account, reports: Reports, held: Floats) -> Evidence:
     slot = np.array(numbered(zip(reading.subject.tolist(), reading.role_keys, strict=True)))
     filled = np.zeros_like(told)
     np.add.at(filled, slot, told)
-    # The story's only answer stays, and is shown with its denials.
+    # The story's only answer stays, and is shown with its denials and its confidence.
     only = np.isin(reading.subject, account.central) & ((filled[slot] - told)[:, account.story] < 0.5)
     hint = _surest(account, np.arange(len(told)), len(told), DOUBT * reports.doubt) - DENIAL * account.denials * ~only
+    hint = np.where(only & (told[:, account.story] > 0.5), np.maximum(hint, 0), hint)
     # A report that leaves a role open says little against its filler, and less where the filler's tellers are echoes.
     tellers = account.events[reading.subject]
     silence = OPEN_ROLE / np.array([reports.echoes[stated].min() for stated in reading.statements])[:, None]

@@ -11,8 +11,8 @@ from rashomon.methods.accounts.topic import ties
 from rashomon.methods.task import Proposal, Task
 from rashomon.networks.blocks import blocks, crop
 
-FIRM = -0.15
-"""A claim is firm if its statements' mean log confidence, over the usual one, is above this. Errors are less sure."""
+FIRM, SURE = -0.15, -0.02
+"""A claim is firm, or sure, if its statements' mean log confidence over the usual one is above this. Errors are not."""
 MOST_DOUBT = 0.2
 """Where we have linked the events ourselves, mentions with a rival answer are less sure for that reason alone."""
 
@@ -34,9 +34,13 @@ class Version:
         self._certainty = _certainty(task, account)
         self._answers = np.isin(claims, [*proposal.seed.claims, *vetoed]) & ~np.isin(claims, ties(view, proposal.seed))
         self.on_answer = float(self.told[self._answers].max() if self._answers.any() else self.on_event)
-        self._firm = np.array([reports.doubt[reading.statements[claim]].mean() > FIRM for claim in claims])
+        doubt = np.array([reports.doubt[reading.statements[claim]].mean() for claim in claims])
+        self.is_overruled = bool(vetoed)
         # A nameless filler that one report gives may be anyone, and so is no new answer.
         named = np.array([reading.is_named(filler) for filler in reading.filler[claims]])
+        # A lone name's low confidence has already shrunk its one voice.
+        self._firm = (doubt > FIRM) | (named & self._answers & (self.told <= 1))
+        self._sure_name = named & self._answers & (doubt > SURE)
         self._definite = named | (account.claims[claims].sum(axis=1) > SEVERAL)
         is_silent = self.standing[1]
         denied = [c for c in np.flatnonzero(account.denials > SEVERAL).tolist() if c not in draft and not is_silent]
@@ -78,6 +82,10 @@ class Version:
         opposed = [at for at in np.flatnonzero(among & self._firm) if is_opposed(self.claims[at])]
         return float(self.told[opposed].max(initial=self.denial(other)))
 
+    def accusation(self, other: "Version", among: Bools) -> float:
+        """Return `conflict` for those of the claims that answer the question with a name, and are sure of it."""
+        return self.conflict(other, among & self._sure_name)
+
     def doubt(self, other: "Version") -> float:
         """Return how much less surely than another it is about the disputed event."""
         return min(max(other._certainty - self._certainty, 0), MOST_DOUBT)
@@ -91,7 +99,7 @@ class Version:
         told = self._side_events[self._side_events[:, self.story] > 0.5]
         rate = np.minimum((told[:, self.story] + 0.5) / (self.voices + 1.5), 1)
         expected = 1 - (1 - rate) ** other.voices
-        return float((rate @ told[:, other.story].clip(max=1) + 0.3) / (rate @ expected + 0.3))
+        return float((rate @ told[:, other.story].clip(max=1) + 0.15) / (rate @ expected + 0.3))
 
 
 def _certainty(task: Task, account: Account) -> float:
