@@ -34,7 +34,8 @@ BLUR = 5.2
 SILENT = 0.5
 """The weight of an item that is told only by reports without the central event."""
 REDUNDANT, SHORT = 0.7, 4.5
-"""Weights fall with this power of the events in a report beyond so many, and of a filler's tellers over a claim's."""
+"""Weights fall with this power of the events in a report beyond so many, and of a filler's tellers over a claim's.
+Shorter reports gain no weight, or those that each tell one event of a story would be divided by event."""
 VOICES, TEMPER, LONE = (7, 12, 60, 300), (4.0, 2.8, 2.45, 2.05), (1.0, 0.4, 0.4, 0.4)
 """At so many voices, the weight of all items, and of one that a single report tells. Both fall as voices grow, or every
 habit of telling would become a story. That ends, since the prior does not fall."""

@@ -13,7 +13,7 @@ from rashomon.methods.accounts.topic import Topic
 from rashomon.methods.accounts.version import Version
 from rashomon.methods.task import Task
 
-# The log odds that a story is a rival to the louder ones, fitted on simulated cases.
+# The log odds that a story is a rival to the louder ones: fitted on simulated cases, then adjusted on invented tables.
 BASE = -1.0
 LOUD = 2.2  # times the log of its voices over the loudest story's, both plus 1
 DOUBTFUL = -9.0  # times how much less surely than the loudest it is about the disputed event
@@ -28,7 +28,7 @@ DOMINANT = 60
 BAR, FEW, LENIENCE = -2.0, 13, 0.7
 """The log odds that a rival needs, and their fall with the log of the loudest story's voices below so many. Once there
 is a dispute, to miss one side of it is worse than to repeat one."""
-# The log odds that there is any dispute, fitted likewise.
+# The log odds that there is any dispute, found likewise.
 DISPUTE = -2.0
 DIVIDED = 1.4  # times the log of the lead that several stories have over one
 OPPOSED = 2.0  # times the log of the voices with which two stories contradict each other, over those of errors

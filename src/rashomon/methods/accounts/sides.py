@@ -10,9 +10,9 @@ from rashomon.methods.accounts.counts import Counts
 RIVAL_VOICES, RIVAL_SHARE = 2.9, 0.08
 """An answer with this many voices, and this share of its role's, is no slip of the story's own."""
 TWO, FAULTLESS = 1.9, 0.005
-"""Two voices are none if they give a name, or if so few fillers are lone errors."""
+"""Two voices are no slip if they give a name, or if so few fillers are lone errors."""
 MATCH = 0.6
-"""Nor is one that several reports give, with this share of the voices that the story's own has."""
+"""Nor is an answer that several reports give, with this share of the voices that the story's own has."""
 UNDECIDED = 0.55
 """A story has no answer of its own if none has this share. Then each that names someone gets a story."""
 
