@@ -73,6 +73,17 @@ def test_a_story_may_blame_nobody_and_have_a_loose_strand(seed):
     assert not any(fact.filler.id in known for fact in strand)
 
 
+@given(seeds)
+def test_stories_may_take_over_each_others_events_and_list_more_fillers(seed):
+    plain, shared, listed = (
+        invent_dispute(draw_settings("clean", seed, {"stories": 2, "most_edges": 20} | knobs), seed).stories
+        for knobs in ({}, {"overlap": 1}, {"listed": 1})
+    )
+    assert {fact.subject for fact in shared[0]} == {fact.subject for fact in shared[1]}
+    assert len({fact[:2] for fact in listed[0]}) == len({fact[:2] for fact in plain[0]})
+    assert len(listed[0]) > len(plain[0])
+
+
 def test_rivals_can_agree_on_the_attacker_and_retell_another_event():
     knobs = {"stories": 2, "unrelated": False, "same_attacker": 1, "retold": 1}
     retold = 0

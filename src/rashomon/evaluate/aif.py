@@ -27,6 +27,11 @@ def node_name(node: Node) -> str:
     return f"n{node.id}"
 
 
+def source_name(document: str) -> str:
+    """Return the source of a report's statements."""
+    return f"D{document}"
+
+
 def write_report(report: Report) -> str:
     """Return a report's Turtle, in the order of its random ids."""
     parts = [_node(node, report.id) for node in sorted(report.nodes, key=lambda node: node.id)]
@@ -118,7 +123,7 @@ def _node(node: Node, document: str) -> str:
         f"sim:n{node.id} a aida:{node.thing.kind.capitalize()} ;\n{name}{_time(node.day) if node.day else ''}"
         f"    aida:informativeJustification sim:j{node.id} ;\n    aida:system sim:system .\n"
         f"sim:j{node.id} a aida:TextJustification ;\n"
-        f'    aida:sourceDocument "D{document}" ;\n    aida:source "T{document}" ;\n'
+        f'    aida:sourceDocument "{source_name(document)}" ;\n    aida:source "T{document}" ;\n'
         f'    aida:startOffset "{node.offset}"^^xsd:int ;\n'
         f'    aida:endOffsetInclusive "{node.offset + (len(node.thing.name) or 8) - 1}"^^xsd:int ;\n'
         f"    {_sure(node.confidence)} .\n"

@@ -27,7 +27,8 @@ def cover(dispute: Dispute, settings: Settings, seed: int) -> Coverage:
     news = [_other_story(reporter, dispute, 0.5) for _ in range(min(ceil(settings.background / 8), 20))]
     if settings.merged:
         strays = [stray_story(reporter.rng, dispute) for _ in range(settings.strays)]
-        merged = reporter.report([[fact for story in (*dispute.stories, *strays) for fact in story]])
+        facts = [fact for story in (*dispute.stories, *strays) for fact in story]
+        merged = reporter.report(tuple(facts), [facts])
         by_story, reports = [[merged]] * len(dispute.stories), [merged]
     else:
         by_story = [_tell(reporter, dispute, index, news) for index in range(len(dispute.stories))]
@@ -57,7 +58,7 @@ def cover(dispute: Dispute, settings: Settings, seed: int) -> Coverage:
 
 def retell(reporter: Reporter, story: Facts, count: int) -> list[Report]:
     """Report a story that nobody disputes."""
-    return [reporter.report([reporter.excerpt(story, 0.7, central=True)]) for _ in range(count)]
+    return [reporter.report(story, [reporter.excerpt(story, 0.7, central=True)]) for _ in range(count)]
 
 
 def _tell(reporter: Reporter, dispute: Dispute, index: int, news: list[Facts]) -> list[Report]:
@@ -78,7 +79,7 @@ def _tell(reporter: Reporter, dispute: Dispute, index: int, news: list[Facts]) -
             else:
                 aside = Author(rng).other_story(None, attack=rng.random() < 0.2, cast=entities(passages[0]))
             passages[0] += reporter.excerpt(aside, rng.uniform(0.2, 0.9), central=True)
-        reports.append(reporter.report(passages))
+        reports.append(reporter.report(story, passages))
     return reports
 
 

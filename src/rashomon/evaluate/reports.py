@@ -43,10 +43,11 @@ class Assertion:
 
 @dataclass(frozen=True)
 class Report:
-    """One document's graph."""
+    """One document's graph, and the story that it mainly tells."""
 
     id: str
     assertions: list[Assertion]
+    story: Facts
 
     @property
     def nodes(self) -> list[Node]:
@@ -74,14 +75,14 @@ class Reporter:
         for _ in range(min(len(rest), round(share * self.rng.uniform(0.5, 1.5) * len(groups)) - 1)):
             known = {thing for fact in facts for thing in (fact.subject, fact.filler)}
             touching = [subject for subject in rest if any(fact.filler in known for fact in groups[subject])]
-            chosen = self.rng.choice(touching if touching and self.rng.random() < 0.9 else rest)
+            chosen = self.rng.choice(touching if touching and self.rng.random() < 1 - self.settings.scattered else rest)
             rest.remove(chosen)
             facts += groups[chosen]
         # A relation is never extracted with one argument.
         kept = [fact for fact in facts if fact.subject.kind == "relation" or self.rng.random() >= self.settings.omitted]
         return kept or facts
 
-    def report(self, passages: Iterable[list[Fact]]) -> Report:
+    def report(self, story: Facts, passages: Iterable[list[Fact]]) -> Report:
         """Extract one document. Each passage has its own mentions."""
         passages = [list(dict.fromkeys(passage)) for passage in passages]
         things = list(dict.fromkeys(fact.filler for passage in passages for fact in passage))
@@ -98,7 +99,7 @@ class Reporter:
                         nodes[thing] = self._mention(thing)
                 confidence = self._confidence(filler is fact.filler)
                 assertions.append(Assertion(self.new_id(), nodes[fact.subject], fact.role, nodes[filler], confidence))
-        return Report(self.new_id(), assertions)
+        return Report(self.new_id(), assertions, story)
 
     def copy(self, report: Report) -> Report:
         """Return the report as another outlet reprints it: the same claims at the same offsets, under new ids."""
@@ -107,7 +108,7 @@ class Reporter:
             replace(told, id=self.new_id(), subject=nodes[told.subject], filler=nodes[told.filler])
             for told in report.assertions
         ]
-        return Report(self.new_id(), assertions)
+        return Report(self.new_id(), assertions, report.story)
 
     def cluster(self, reports: Sequence[Report]) -> None:
         """Give every mention its memberships. It may be mistaken for any thing seen so far."""

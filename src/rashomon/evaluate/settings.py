@@ -24,12 +24,15 @@ class Settings:
     retold: float = 0.4  # that a story takes over a rival's event with another filler
     unblamed: float = 0.0  # that a story does not say who attacked, or with what
     loose: float = 0.0  # of a story's edges, those in a strand that touches nothing else of it
+    overlap: float = 0.0  # that a story holds any one of its rivals' events too
+    listed: float = 0.0  # that a story gives a role of an event one more filler
     # The reports.
     reports: int = 10  # for each story, give or take half
     minority: int = 0  # if above 0, the reports of the last story
     copies: int = 0  # verbatim copies of one report of the last story
     told: float = 0.55  # of a story's events, those in an average report
     on_event: float = 0.85  # that a report includes the disputed event
+    scattered: float = 0.1  # that its next event is any of the story's, and not one that touches those before
     omitted: float = 0.15  # that an event's argument is left out
     relays: float = 0.15  # that a report also tells part of a rival story
     blended: float = 0.3  # that it does so under the same mentions

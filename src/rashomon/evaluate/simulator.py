@@ -24,7 +24,7 @@ from rashomon.evaluate import aif
 from rashomon.evaluate.coverage import Coverage, cover
 from rashomon.evaluate.padding import Padding
 from rashomon.evaluate.settings import Settings, draw_settings
-from rashomon.evaluate.stories import invent_dispute
+from rashomon.evaluate.stories import Facts, invent_dispute
 from rashomon.evaluate.truth import FILE_NAME, Truth, read_truth
 
 LARGEST = 10**13
@@ -43,6 +43,7 @@ class Simulation:
     size: int  # bytes of Turtle, before compression
     reports: int  # not counting those that fill the graph up to its size
     disputed_share: float  # among those reports' mentions of an attack at the entry point
+    stories: dict[str, Facts]  # for each of those reports' sources, the whole of the story that it mainly tells
 
 
 def simulate(
@@ -84,7 +85,8 @@ def simulate(
     need = aif.write_need(dispute, dated=settings.dated > 0).encode()
     content = _compressed(pieces()) if compress else pieces()
     _write(out, {FILE_NAME: [truth.dump()], "need.xml": [need], graph.name: content})
-    return Simulation(graph, out / "need.xml", truth, settings, written, len(coverage.reports), coverage.disputed_share)
+    behind = {aif.source_name(report.id): report.story for report in coverage.reports}
+    return Simulation(graph, out / "need.xml", truth, settings, written, len(behind), coverage.disputed_share, behind)
 
 
 def parse_size(size: int | str) -> int:

@@ -89,7 +89,8 @@ def invent_dispute(settings: Settings, seed: int) -> Dispute:
         facts = agreed + author.blame(event, agreed, rivals, cast, settings)
         stories.append(tuple(author.grow(facts, size, settings.reach, cast, own=entities(facts[len(agreed) :]))))
         cast += entities(stories[-1]) if cast else []
-    return Dispute(event, place, target, tuple(author.loosen(story, len(agreed), settings) for story in stories))
+    stories = [author.loosen(story, len(agreed), settings) for story in stories]
+    return Dispute(event, place, target, tuple(author.entangle(story, stories, settings) for story in stories))
 
 
 class Author:
@@ -154,6 +155,17 @@ class Author:
         strand = self.other_story(None, attack=False, cast=[], size=size)
         kept = {fact.subject for fact in story[: len(story) - size]}
         return (*(fact for fact in story if fact.subject in kept), *strand)
+
+    def entangle(self, story: Facts, stories: list[Facts], settings: Settings) -> Facts:
+        """Give a story some of its rivals' events, and further fillers of its own."""
+        rng, facts = self.rng, list(story)
+        for subject, group in {s: g for rival in stories for s, g in by_subject(rival).items()}.items():
+            if subject not in by_subject(story) and rng.random() < settings.overlap:
+                facts += group
+        for subject, role, _ in facts.copy():
+            if subject.kind == "event" and rng.random() < settings.listed:
+                facts.append(Fact(subject, role, self._pick(schema_of(subject.type).roles[role], entities(facts), 0.6)))
+        return tuple(dict.fromkeys(facts))
 
     def grow(
         self,
