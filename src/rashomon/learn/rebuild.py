@@ -16,20 +16,25 @@ import torch
 import typer
 
 from rashomon.learn import corpora, measures
+from rashomon.learn.chorus import ChorusNetwork
 from rashomon.learn.curves import plot
 from rashomon.learn.distil import distil
 from rashomon.learn.documents import Document
 from rashomon.learn.fitting import Round
 from rashomon.learn.measures import Scorer
+from rashomon.learn.newsrooms import newsroom
+from rashomon.learn.rehearsal import for_export, rehearse
 from rashomon.learn.salads import Salad, tangle_of
 from rashomon.learn.settings import Settings
-from rashomon.learn.training import start_folder, teach, train
+from rashomon.learn.simulated import FIRST_SEED
+from rashomon.learn.training import add_network, start_folder, teach, train
 from rashomon.networks.coherence import Coherence
 from rashomon.networks.expansion import Expansion
-from rashomon.networks.model import WORDS, open_model
+from rashomon.networks.model import WORDS, open_model, read_manifest
 
 SEEDS = 3  # draws of the test salads
 EXAM = 300  # test salads from each corpus, for each seed
+NEWSROOMS, STEPS = 8000, 50_000  # of `chorus`
 SMALL_GCN = Settings("gcn", width=32, most_rounds=8)
 ABLATIONS = {
     "all": SMALL_GCN,
@@ -73,6 +78,16 @@ class Rebuild:
     def _folder(self, name: str) -> Path:
         start_folder(self.out / name, self.out / WORDS)
         return self.out / name
+
+
+def add_chorus(model: Path) -> None:
+    """Train the network that needs no corpus."""
+    if "chorus" not in read_manifest(model)["networks"]:
+        rooms = [room for seed in range(FIRST_SEED, FIRST_SEED + NEWSROOMS) if (room := newsroom(seed))]
+        torch.manual_seed(0)
+        network = ChorusNetwork()
+        rehearse(network, rooms, STEPS, np.random.default_rng(0))
+        add_network(model, "chorus", {"network": for_export(network, rooms[0])}, {"steps": STEPS})
 
 
 def examine(
@@ -120,6 +135,7 @@ def main(folder: Path, out: Path) -> None:
     model = rebuild.train("shipped", Settings())
     rebuild.train("shipped", Settings("knots"))
     rebuild.train("shipped", rebuild.ablate())
+    add_chorus(model)
     textless = rebuild.train("without text", Settings(text=False))
     shutil.copytree(
         model, out / "weights", ignore=shutil.ignore_patterns("*-checkpoint.npz", "*.png"), dirs_exist_ok=True

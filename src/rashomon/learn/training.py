@@ -9,7 +9,7 @@ from pathlib import Path
 from rashomon.errors import InputError, OutputError
 from rashomon.learn.courses import Course, course_for
 from rashomon.learn.curves import plot
-from rashomon.learn.export import to_onnx
+from rashomon.learn.export import Part, to_onnx
 from rashomon.learn.files import replacing
 from rashomon.learn.fitting import Checkpoint, Round, fit
 from rashomon.learn.salads import Salad
@@ -34,13 +34,19 @@ def train(
     if name in read_manifest(out)["networks"] and not _checkpoint_path(out, settings).exists():
         raise OutputError(f"{out} already holds a {name} network. Give another --out.")
     course, curve = teach(curriculum, validation, out, settings, progress)
-    for part_name, part in course.finish(_suited(validation, settings)).items():
-        _write(out / f"{name}-{part_name}.onnx", to_onnx(part))
     plot({name: curve}, course.score_name, out / f"{name}-curve.png")
-    manifest = read_manifest(out)
-    manifest["networks"][name] = asdict(settings) | {"curve": [asdict(point) for point in curve]}
-    _write(out / MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
+    about = asdict(settings) | {"curve": [asdict(point) for point in curve]}
+    add_network(out, name, course.finish(_suited(validation, settings)), about)
     return curve
+
+
+def add_network(out: Path, name: str, parts: dict[str, Part], about: dict[str, object]) -> None:
+    """Export a network into a model folder, and list it there with how it was trained."""
+    for part_name, part in parts.items():
+        _write(out / f"{name}-{part_name}.onnx", to_onnx(part))
+    manifest = read_manifest(out)
+    manifest["networks"][name] = about
+    _write(out / MANIFEST, json.dumps(manifest, indent=1).encode() + b"\n")
 
 
 def teach(

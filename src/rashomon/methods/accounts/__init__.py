@@ -5,20 +5,15 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from rashomon.methods.accounts.counts import count
-from rashomon.methods.accounts.mixture import Division, divide
+from rashomon.methods.accounts.mixture import divide
 from rashomon.methods.accounts.ranking import credited, distinct, in_base, is_new, proposals_of, standing, unheld
 from rashomon.methods.accounts.reports import Reports, read_reports
-from rashomon.methods.accounts.rivals import among_rivals
-from rashomon.methods.accounts.stories import Account, weigh
+from rashomon.methods.accounts.stories import weigh
 from rashomon.methods.accounts.topic import Topic, find_topics
 from rashomon.methods.accounts.untangle import undisputed, untangle
-from rashomon.methods.accounts.version import Version
 from rashomon.methods.task import Proposal, Task
 
-ASIDE = (
-    "Reports that fit several accounts alike, or fit none and are too few to tell from errors, were left aside: {:,}."
-)
+ASIDE = "Sources that mention the event, but back no one account of it: {:,}."
 DATES = "Sources disagree on the date: some have the event begin by {}, and others not before {}."
 
 
@@ -31,6 +26,9 @@ def propose(task: Task) -> list[Proposal]:
         proposals = undisputed(task, reports, main) if len(main.tellers) == 1 else _stories(task, reports, main)
     proposals = distinct(task, proposals)
     rivals = len(proposals)
+    backers = {source for proposal in proposals for source in proposal.sources}
+    if backers and (lost := len({reports.sources[report] for report in main.tellers} - backers)):
+        task.notes.append(ASIDE.format(lost))
     if unheard := unheld(task, main, proposals):
         task.notes.append(f"Answers that some source gives, but that are in no account: {unheard:,}.")
     if rivals == 1:
@@ -64,15 +62,7 @@ def _holds(task: Task, proposal: Proposal, topic: Topic) -> bool:
 
 
 def _stories(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
-    def tell(division: Division) -> list[tuple[Account, list[Proposal]]]:
-        accounts = weigh(task, reports, topic, division)
-        return [(account, list(proposals_of(task, reports, topic, division, account))) for account in accounts]
-
-    division = divide(count(task.view, reports, topic), reports, topic)
-    told = tell(division)
-    if versions := [Version(task, reports, account, proposals[0]) for account, proposals in told if proposals]:
-        fewer = among_rivals(task, topic, division, versions)
-        if lost := int((division.reports.sum(axis=1) - fewer.reports.sum(axis=1) > 0.5).sum()):
-            task.notes.append(ASIDE.format(lost))
-        told = tell(fewer) if fewer.reports.shape[1] < len(told) else told
-    return credited(task, sorted((own for _, proposals in told for own in proposals), key=partial(standing, task)))
+    division = divide(task.view, reports, topic)
+    accounts = weigh(task, reports, topic, division)
+    told = [own for account in accounts for own in proposals_of(task, reports, topic, division, account)]
+    return credited(task, sorted(told, key=partial(standing, task)))

@@ -30,7 +30,7 @@ def compose(
 
     The claims that tie the event to the entry points are `given` by the question, unless the story disputes them.
     """
-    view, told = account.view, account.claims[:, account.story]
+    view, told = account.view, account.claims
     given = [c for c in given if told[c] > 0.5 or all(account.probability[o] < HELD for o in fellows(view.reading, c))]
     draft, probability = _grow(account, reports, given)
     versions, weights = [(draft, probability)], [1.0]
@@ -47,7 +47,7 @@ def compose(
 
 def _grow(account: Account, reports: Reports, first: list[int]) -> tuple[Draft, dict[int, float]]:
     """Admit claims from the likeliest down, each given the rules and the fillers that its role already has."""
-    draft, told = account.view.draft(first), account.claims[:, account.story]
+    draft, told = account.view.draft(first), account.claims
     probability = dict.fromkeys(draft.claims, 1.0)
     for claim in np.lexsort((-told, -account.probability.round(2))).tolist():
         chance = float(account.probability[claim])
@@ -93,11 +93,7 @@ def _compatibility(account: Account, reports: Reports, draft: Draft, claim: int)
             for c in (claim, other)
         )
         both = sum(min(first[unit], second[unit]) for unit in first.keys() & second.keys())
-        expected = (
-            account.claims[claim, account.story]
-            * account.claims[other, account.story]
-            / max(account.events[subject, account.story], 1e-9)
-        )
+        expected = account.claims[claim] * account.claims[other] / max(account.events[subject], 1e-9)
         expected = max(expected, both)
         lowest = min(lowest, sigmoid(COMPATIBLE - penalty - both * math.log(BLEND) - (1 - BLEND) * expected))
     return lowest

@@ -37,8 +37,8 @@ def proposals_of(
     for draft, probability, share in compose(account, reports, given[given >= 0].tolist(), topic.seed.frame):
         if seed := next(iter(answers(account.view, draft)), None) or _without_entry(task, topic, account, draft):
             denied = denials(draft, seed, reports)
-            score = {"voices on the event": voices, "voices": account.voices[account.story], "denials": denied}
-            weight = max(voices, NEUTRAL * account.voices[account.story])
+            score = {"voices on the event": voices, "voices": account.voices, "denials": denied}
+            weight = max(voices, NEUTRAL * account.voices)
             support = share * weight * despite(weight, denied)
             yield Proposal(draft, seed, support, probability, score, sources, opponents(draft, seed))
 

@@ -8,9 +8,7 @@ import polars as pl
 
 from rashomon.focus.neighbourhood import numbered
 from rashomon.focus.reading import Floats, Ints, Reading
-
-SEVERAL = 1.3
-"""More voices than one report has."""
+from rashomon.networks.chorus import voice_of
 
 
 @dataclass(frozen=True)
@@ -20,6 +18,7 @@ class Reports:
     of: Ints  # the report of each statement
     sources: list[str]  # per report
     weight: Floats  # per statement: 1 for an independent voice that is trusted as much as any
+    share: Floats  # per statement: its weight, but for its confidence
     echoes: Floats  # per statement: how many reports share its voice
     doubt: Floats  # per statement: the log of its confidence over the usual one
 
@@ -45,13 +44,14 @@ def read_reports(reading: Reading) -> Reports:
     for voices in (speakers, outlets, _marks(reading)):
         echoes = np.maximum(echoes, _sharers(reading, of, voices))
     confidence = area.weight / area.trust
-    relative = np.minimum(confidence / np.median(confidence), 1.5)
+    share, doubt = area.trust / area.trust.max() / echoes, np.log(np.minimum(confidence / np.median(confidence), 1.5))
     return Reports(
         of=of,
         sources=[area.sources[first] for first in np.unique(of, return_index=True)[1]],
-        weight=area.trust / area.trust.max() * np.minimum(1, 1.3 * relative) / echoes,
+        weight=voice_of(share, doubt),
+        share=share,
         echoes=echoes,
-        doubt=np.log(relative),
+        doubt=doubt,
     )
 
 
@@ -73,10 +73,3 @@ def _sharers(reading: Reading, report: Ints, voices: Sequence[Hashable]) -> Floa
     key = np.array(numbered(keys))
     counts = np.bincount(np.unique(key * len(report) + report) // len(report))
     return np.where([voice is None for voice in voices], 1.0, counts[key])
-
-
-def once_each(item: Ints, report: Ints, weight: Floats) -> tuple[Ints, Floats]:
-    """Return the weightiest statement for each pair of an item and a report, and its weight. To repeat adds nothing."""
-    order = np.argsort(-weight, kind="stable")
-    first = order[np.unique((item * (report.max(initial=0) + 1) + report)[order], return_index=True)[1]]
-    return first, weight[first]

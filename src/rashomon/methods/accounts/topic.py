@@ -8,7 +8,6 @@ import numpy as np
 from rashomon.focus.reading import Floats, Ints
 from rashomon.focus.seeds import Seed
 from rashomon.methods.accounts.reports import Reports
-from rashomon.methods.accounts.wandering import off_topic, on_topic
 from rashomon.methods.task import Task, View
 
 CLOSE = 0.6
@@ -24,8 +23,6 @@ class Topic:
     answers: dict[int, str]  # claims of further events that give a variable its value, with the id of their edge
     statements: Ints  # that are asserted of them
     relevance: Floats  # per report, its voice on them
-    reports: Floats  # the probability that each report is on the topic
-    off_topic: Floats  # per statement: log odds, at most 0, from the off-topic reports that tell its event
 
     @property
     def tellers(self) -> Ints:
@@ -64,16 +61,13 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
             takes_part and len(tied[event]) >= len(tied[ranked[0]])
         )
 
-    def topic(events: list[int], main: Topic | None = None) -> Topic:
+    def topic(events: list[int]) -> Topic:
         statements = np.flatnonzero(np.isin(subjects, events) & ~area.denied)
-        relevance = reports.loudest(voice, statements)
-        on = on_topic(reading, reports, relevance + (main.relevance if main else 0) > 0)
-        among, aside = np.sign(relevance) if main else on, off_topic(reading, reports, on)
-        return Topic(events, best[events[0]], _answers(task, events), statements, relevance, among, aside)
+        return Topic(events, best[events[0]], _answers(task, events), statements, reports.loudest(voice, statements))
 
     main = topic([event for event in ranked if event in leaders])
     others = [event for event in ranked if event not in leaders and is_near(event)][: task.top]
-    return [main, *(topic([event], main) for event in others)], len(ranked) - len(leaders) - len(others)
+    return [main, *(topic([event]) for event in others)], len(ranked) - len(leaders) - len(others)
 
 
 def ties(view: View, seed: Seed) -> list[int]:
