@@ -53,6 +53,7 @@ def measure(case: Path, methods: list[str]) -> Iterator[dict[str, object]]:
             "correctness": scores.edge_correctness,
             "coherence": scores.edge_coherence,
             "right count": scores.hypotheses == scores.theories,
+            "says no rival": bool(result) and any(note.startswith("No rival") for note in result.notes),
             "seconds": seconds,
         }
 
@@ -65,7 +66,7 @@ def summarise(runs: pl.DataFrame) -> pl.DataFrame:
             pl.len().alias("cases"),
             pl.col("F1").mean(),
             (pl.col("F1").std() / pl.len().sqrt()).alias("F1's standard error"),
-            pl.col("correctness", "coherence", "right count", "seconds").mean(),
+            pl.col("correctness", "coherence", "right count", "says no rival", "seconds").mean(),
         )
     )
 

@@ -80,6 +80,31 @@ def test_details_that_differ_neither_split_a_side_nor_hide_its_rival(most, few):
     assert list(zip(attackers(found), (len(h.sources) for h in found), strict=True)) == [(RED, most), (BLUE, few)]
 
 
+@pytest.mark.parametrize(("most", "few"), [(4, 2), (5, 3), (6, 6), (20, 3)])
+def test_sides_that_name_the_same_weapons_stay_two_whole_sides(most, few):
+    sides = (RED, most), (BLUE, few)
+    reports = [told(f"{who[0]}{n}", attack(who, f"gun {n}")) for who, count in sides for n in range(count)]
+    assert sorted(attackers(accounts(table(*reports)))) == [BLUE, RED]
+
+
+def test_sources_that_name_only_a_weapon_back_neither_suspect():
+    sides = told("a", attack(RED, "rifle")), told("b", attack(BLUE, "drone"))
+    first, second, *_ = accounts(table(*sides, told(crowd("s", 10), attack(weapon="mortar"))))
+    assert sorted(attackers([first, second])) == [BLUE, RED]
+    assert first.support == pytest.approx(second.support, abs=0.02)
+
+
+@pytest.mark.parametrize(("blaming", "silent"), [(2, 2), (3, 6), (1, 30)])
+def test_sources_that_name_only_a_weapon_are_no_rival_to_those_that_name_the_attacker(blaming, silent):
+    graph = table(told(crowd("r", blaming), attack(RED)), told(crowd("s", silent), attack(weapon="mortar")))
+    assert [cast(account) for account in accounts(graph)] == [{BRIDGE, RED, "mortar"}]
+
+
+def test_an_event_that_all_tellers_give_stays_though_more_sources_tell_it_alone():
+    (only,) = accounts(table(told("a b c", STORY), told(crowd("f", 6), payment("Amber Bank", RED))))
+    assert len(facts(only)) == len(STORY)
+
+
 @pytest.mark.parametrize(("most", "lone"), [(5, 5), (8, 3), (10, 10)])
 def test_many_lone_accusations_are_a_dispute(most, lone):
     others = [told(f"x{n}", attack(f"Suspect {n}")) for n in range(lone)]

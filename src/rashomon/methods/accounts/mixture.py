@@ -41,7 +41,9 @@ def divide(view: View, reports: Reports, topic: Topic) -> Division:
     story, leanings = np.full(len(reports), -1), np.zeros((len(reports), chances.shape[1]))
     story[hearing.reports], leanings[hearing.reports] = found, chances
     story, issues = sides.parted(story)
-    contested = np.isin(story, [own for _, *parties in issues if parties[1].any() for own in story[np.any(parties, 0)]])
+    # Stories that differ in an answer are no repeats anyway.
+    beyond = [i for i in issues if i.opponents.any() and (i.is_denied or not chorus.roles[i.claim, ASKED])]
+    contested = np.any([issue.backers | issue.opponents for issue in beyond] or [story < -1], axis=0)
     while True:
         shares, holds = _settle(chorus, hearing, story, issues)
         if ((fewer := without_repeats(chorus, story, holds > 0.5, leanings, contested)) == story).all():
@@ -65,7 +67,7 @@ def _settle(chorus: Chorus, hearing: Hearing, story: Ints, issues: list[Issue]) 
     holds /= holds + (1 - holds) * np.exp(_asides(chorus))[chorus.subject, None]
     if is_scattered(chorus):  # nothing corroborates or belies the sources, so their answer stands
         holds = np.maximum(holds, SURE * (2 * chorus.tellers(lines) > lines.sum(axis=0)) * chorus.roles[:, [ASKED]])
-    for claim, backers, opponents in issues:
+    for claim, backers, opponents, _ in issues:
         holds[claim] = np.where(backers @ lines, np.maximum(holds[claim], SURE), holds[claim] * ~(opponents @ lines))
         placed = (backers | opponents) & (story >= 0)
         shares[placed] = lines[placed]
@@ -76,5 +78,6 @@ def _asides(chorus: Chorus) -> Floats:
     """Return log odds against each event. The network is too ready to take in a well-told story with the same cast."""
     events = chorus.subject[chorus.claim]
     first, _ = once_each(events, chorus.report, chorus.share)
-    votes = np.bincount(events[first], np.where(chorus.tells[chorus.report[first]], -1, 1), len(chorus.groups))
-    return np.clip(ASIDE * (votes + 0.5), 0, MOST_ASIDE)
+    tells = chorus.tells[chorus.report[first]]
+    inside, outside = (np.bincount(events[first], own, len(chorus.groups)) for own in (tells, ~tells))
+    return np.clip(ASIDE * (outside - inside + 0.5), 0, MOST_ASIDE) * (inside <= max(1, chorus.tells.sum() / 2))

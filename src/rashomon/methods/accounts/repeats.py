@@ -20,7 +20,7 @@ def is_scattered(chorus: Chorus) -> bool:
 
 
 def without_repeats(chorus: Chorus, story: Ints, holds: Bools, leanings: Floats, contested: Bools) -> Ints:
-    """Give the reports of each repeat to the story that it repeats, or leave them open if it repeats several.
+    """Give the reports of each repeat to the story that it repeats, or leave them open if those differ in their answers.
 
     `leanings` are each report's chances of telling the stories that were found before any was parted.
     """
@@ -35,12 +35,13 @@ def without_repeats(chorus: Chorus, story: Ints, holds: Bools, leanings: Floats,
         # A nameless filler that one report gives may be anyone.
         definite = answers & (corroborated | chorus.groups[chorus.filler, NAMED])
         added = told[:, None] & ~holds
-        slight = (added.sum(axis=0) <= DETAIL) & ~(corroborated @ added)
+        slight = (added.sum(axis=0) <= DETAIL) & ~(corroborated @ added & answers.any())
         hosts = ~((definite if definite.any() else answers) @ added) & (
             slight | (bonds[at] > DOUBT * bonds[at, at]) | scattered
         )
         hosts &= kept & (numbers != numbers[at])
         if hosts.any() and not contested[lines[:, at]].any():
-            story[story == numbers[at]] = numbers[hosts][0] if hosts.sum() == 1 and answers.any() else -1
+            alike = len(np.unique(holds[chorus.roles[:, ASKED]][:, hosts], axis=1).T) == 1
+            story[story == numbers[at]] = numbers[hosts][bonds[at, hosts].round(4).argmax()] if alike else -1
             kept[at] = False
     return story

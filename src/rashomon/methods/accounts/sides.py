@@ -17,6 +17,8 @@ ACCUSERS = 0.3
 """So will one that gives a name, if all who name someone else have this share."""
 SIDE_ISSUE = 0.15
 """Rival answers that a smaller share of the answering reports give are not what the dispute is about."""
+DROWNED = 0.15
+"""If a smaller share of a story's reports give its answer, the rest cannot be said to tell that story."""
 
 
 class Issue(NamedTuple):
@@ -25,50 +27,71 @@ class Issue(NamedTuple):
     claim: int
     backers: Bools
     opponents: Bools
+    is_denied: bool = False
 
 
 class Sides:
+    """The roles in dispute on one topic."""
+
     def __init__(self, view: View, reports: Reports, chorus: Chorus) -> None:
         self._view, self._reports, self._reading = view, reports, view.reading
         tellers = np.bincount(chorus.claim, minlength=len(chorus.slot))
         near = chorus.groups[chorus.subject, CENTRAL] | chorus.roles[:, ASKED]
         self._answering = np.bincount(chorus.report, chorus.roles[chorus.claim, ASKED], len(reports)) > 0
         self._slot, self._lone = chorus.slot, chorus.slot[near & (tellers == 1)]
-        self._corroborated = chorus.slot[(tellers > 1) | ~chorus.roles[:, FOR_ONE] | ~chorus.roles[:, ASKED]]
+        self._asked, self._blames = chorus.roles[:, ASKED], chorus.roles[:, ASKED] & chorus.roles[:, FOR_ONE]
+        self._corroborated = chorus.slot[(tellers > 1) | ~self._blames]
         self._disputes: list[Ints] = []  # for each role whose fillers are rivals, its claims
-        sided = np.zeros(len(reports), dtype=bool)
+        takers: list[tuple[bool, Bools]] = []  # whether such a role of the event is asked for, and who fills it
         # Away from the event, most contradictions in an untidy graph come from an entity that is split in two.
         weighed = np.flatnonzero((near & (tellers > 0)) | ((tellers > 1) & (len(self._lone) == 0)))
-        for slot in np.flatnonzero(np.bincount(chorus.slot[weighed]) > 1):
+        # A sole suspect counts too, so that the only answer is never taken for an error.
+        for slot in np.flatnonzero(np.bincount(chorus.slot[weighed], 1 + self._blames[weighed]) > 1):
             claims = weighed[chorus.slot[weighed] == slot]
-            stated = self._voices(claims) > 0
-            runner_up = np.sort(stated.sum(axis=0))[-2]
+            stated, asked = self._voices(claims) > 0, chorus.roles[claims, ASKED].any()
+            runner_up = np.sort(np.append(stated.sum(axis=0), 0))[-2]
             if chorus.roles[claims, FOR_ONE].any() or (stated.sum(axis=1) > 1).sum() <= 0.1 * runner_up:
-                self._disputes += [claims] if runner_up > 1 or chorus.roles[claims, ASKED].any() else []
-                sided |= stated.any(axis=1) & near[claims].any()
-        sided |= self._answering & (sided.sum() < SIDE_ISSUE * self._answering.sum()) & sided.any()
-        self.sided: Floats = sided.astype(float) if sided.any() else np.ones(len(reports))
+                self._disputes += [claims] if runner_up > 1 or asked else []
+                takers += [(bool(asked), stated.sum(axis=1) > 0)] if runner_up and near[claims].any() else []
+        self.sided = self._sided([own for asked, own in takers if asked] or [own for _, own in takers])
         """Per report: 1 if it takes a side, or if there are no sides to take."""
 
+    def _sided(self, takers: list[Bools]) -> Floats:
+        if not takers:
+            return np.ones(len(self._reports))
+        sided = np.any(takers, axis=0)
+        return (sided | self._answering & (sided.sum() < SIDE_ISSUE * self._answering.sum())).astype(float)
+
     def parted(self, story: Ints) -> tuple[Ints, list[Issue]]:
-        """Give a story to the reports that contradict theirs, unless another story already says as they do."""
-        story, issues = story.copy(), []
-        for claims in self._disputes:
-            voices = self._voices(claims)
-            told = [voices * (story == number)[:, None] for number in range(story.max() + 1)]
-            leaders = [int(own.sum(axis=0).round(6).argmax()) if own.any() else -1 for own in told]
-            voiced = set(leaders)
-            for own, leader in zip(told, leaders, strict=True):
-                rivals = {at: party for at, party in self._rivals(claims, own, leader).items() if at not in voiced}
-                staying = (own[:, leader] > 0) & ~own[:, list(rivals)].any(axis=1)
-                for rival, party in rivals.items():
-                    story[party] = story.max() + 1
-                    issues.append(Issue(claims[rival], party, staying))
-                if rivals or (staying.any() and self._is_tidy(claims[0])):
-                    issues.append(
-                        Issue(claims[leader], staying, own[:, list(rivals)].any(axis=1) & (own[:, leader] == 0))
-                    )
-                voiced.update(rivals)
+        """Move the reports that contradict their story to one that says as they do, or else to a new one."""
+        story, issues = story.copy(), list[Issue]()
+        for claims in sorted(self._disputes, key=lambda claims: not self._asked[claims].any()):
+            issues += self._part_by_filler(story, claims)
+        return story, issues + self._part_by_denial(story)
+
+    def _part_by_filler(self, story: Ints, claims: Ints) -> list[Issue]:
+        voices = self._voices(claims)
+        told = [voices * (story == number)[:, None] for number in range(story.max() + 1)]
+        leaders = {n: int(own.sum(axis=0).round(6).argmax()) for n, own in enumerate(told) if own.any()}
+        home = {leaders[n]: n for n in sorted(leaders, key=lambda n: told[n][:, leaders[n]].sum())}
+        at_issue = {at for at in home if self._is_tidy(claims[at]) and self._asked[claims[at]]}
+        for number, leader in leaders.items():
+            for rival, party in self._rivals(claims, voices, story == number, leader).items():
+                story[party] = home.setdefault(rival, story.max() + 1)
+                at_issue |= {leader, rival}
+        leaders |= {number: at for at, number in home.items()}
+        issues = []
+        for at in sorted(at_issue):
+            ours = np.isin(story, [number for number, leader in leaders.items() if leader == at])
+            backers = ours & (voices[:, at] > 0)
+            if backers.sum() < DROWNED * ours.sum():
+                story[backers] = story.max() + 1
+            rivals = [other for other in at_issue if not self._reading.together(claims[at], claims[other])]
+            issues.append(Issue(claims[at], backers, ~ours & voices[:, rivals].any(axis=1) & (voices[:, at] == 0)))
+        return issues
+
+    def _part_by_denial(self, story: Ints) -> list[Issue]:
+        issues = []
         for claim in np.unique(self._reading.claim_of[self._reading.area.denied]).tolist():
             asserting, denying = (self._voices([claim], denying=denying)[:, 0] for denying in (False, True))
             denying *= (asserting == 0) * self._answering * asserting.any()
@@ -76,30 +99,38 @@ class Sides:
                 party, backers = denying * (story == number), (asserting > 0) & (story == number)
                 if self._is_attested(claim, party, asserting.sum()):
                     story[party > 0] = story.max() + 1 if backers.any() else number
-                    issues.append(Issue(claim, backers, party > 0))
-        return story, issues
+                    issues.append(Issue(claim, backers, party > 0, is_denied=True))
+        return issues
 
-    def _rivals(self, claims: Ints, told: Floats, leader: int) -> dict[int, Bools]:
-        """Return the claims that contradict a story's leading one and are no slips, each with its reports."""
-        reading, voices = self._reading, told[:, leader].sum()
-        given: list[int] = np.flatnonzero(told.any(axis=0)).tolist()
-        others = (at for at in given if not reading.together(claims[leader], claims[at]))
-        parties = {at: party for at in others if (party := told[:, at] * (told[:, leader] == 0)).any()}
-        named = [at for at in parties if reading.is_named(reading.filler[claims[at]])]
-        accused = self._is_tidy(claims[leader]) and sum(parties[at].sum() for at in named) > ACCUSERS * voices
+    def _rivals(self, claims: Ints, voices: Floats, members: Bools, leader: int) -> dict[int, Bools]:
+        """Return the claims that contradict a story's leading one and are no slips, each with its reports there."""
+        reading, against = self._reading, voices[members, leader].sum()
+        voices = voices * (voices[:, [leader]] == 0)
+        given: list[int] = np.flatnonzero(voices[members].any(axis=0)).tolist()
+        others = [at for at in given if not reading.together(claims[leader], claims[at])]
+        named = [at for at in others if reading.is_named(reading.filler[claims[at]])]
+        accused = self._is_tidy(claims[leader]) and voices[members][:, named].sum() > ACCUSERS * against
         return {
-            at: party > 0
-            for at, party in parties.items()
-            if self._is_attested(claims[at], party, voices)
+            at: members & (voices[:, at] > 0)
+            for at in others
+            if self._is_attested(claims[at], voices[:, at] * members, against)
             or (at in named and (accused or claims[leader] in self._view.vetoed))
+            or (at in named and self._is_accusation(claims[at], voices[:, at]))
             or claims[at] in self._view.accepted
         }
+
+    def _is_accusation(self, claim: int, party: Floats) -> bool:
+        """Tell whether two voices give the one answer that is asked for, none with less than the usual confidence."""
+        return bool(self._blames[claim] and party.sum() >= TWO and min(self._doubts(claim, party)) >= 0)
+
+    def _doubts(self, claim: int, party: Floats) -> list[float]:
+        return [self._reports.doubt[s] for s in self._reading.statements[claim] if party[self._reports.of[s]]]
 
     def _is_attested(self, claim: int, party: Floats, against: float) -> bool:
         if self._is_tidy(claim):
             return bool(party.sum() >= TWO or (np.count_nonzero(party) > 1 and party.sum() >= MATCH * against))
-        doubts = [self._reports.doubt[s] for s in self._reading.statements[claim] if party[self._reports.of[s]]]
-        return bool(party.sum() >= max(VOICES, SHARE * (party.sum() + against)) and np.mean(doubts) > FIRM)
+        enough = party.sum() >= max(VOICES, SHARE * (party.sum() + against))
+        return bool(enough and np.mean(self._doubts(claim, party)) > FIRM)
 
     def _is_tidy(self, claim: int) -> bool:
         """Tell whether no other role of the event has a lone claim, or this one has nothing but lone answers."""
