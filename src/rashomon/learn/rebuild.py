@@ -16,7 +16,7 @@ import torch
 import typer
 
 from rashomon.learn import corpora, measures
-from rashomon.learn.chorus import ChorusNetwork
+from rashomon.learn.chorus import WIDTH, ChorusNetwork
 from rashomon.learn.curves import plot
 from rashomon.learn.distil import distil
 from rashomon.learn.documents import Document
@@ -87,7 +87,7 @@ def add_chorus(model: Path) -> None:
         torch.manual_seed(0)
         network = ChorusNetwork()
         rehearse(network, rooms, STEPS, np.random.default_rng(0))
-        add_network(model, "chorus", {"network": for_export(network, rooms[0])}, {"steps": STEPS})
+        add_network(model, "chorus", {"network": for_export(network, rooms[0])}, {"width": WIDTH})
 
 
 def examine(

@@ -19,6 +19,8 @@ LONG_ODDS = 0.2
 """A report has no share in a story that fits it worse than this beside its best."""
 SURE = 0.9
 """The least probability that a story holds the claim for which it was parted from another."""
+UNANIMOUS = 3
+"""And one that all its tellers of the event make, if they are so many."""
 ASIDE, MOST_ASIDE = 1.0, 4.0
 """Log odds against an event for each report by which those without the disputed event outnumber its other tellers."""
 
@@ -65,6 +67,8 @@ def _settle(chorus: Chorus, hearing: Hearing, story: Ints, issues: list[Issue]) 
     shares[hearing.reports] = odds / np.maximum(odds.sum(axis=1, keepdims=True), 0.5)
     holds[hearing.claims] = verdict.holds
     holds /= holds + (1 - holds) * np.exp(_asides(chorus))[chorus.subject, None]
+    tellers = lines & np.pad(chorus.tells, (0, len(lines) - len(chorus.tells)))[:, None]
+    holds = np.maximum(holds, SURE * (chorus.tellers(tellers) >= np.maximum(tellers.sum(axis=0), UNANIMOUS)))
     if is_scattered(chorus):  # nothing corroborates or belies the sources, so their answer stands
         holds = np.maximum(holds, SURE * (2 * chorus.tellers(lines) > lines.sum(axis=0)) * chorus.roles[:, [ASKED]])
     for claim, backers, opponents, _ in issues:

@@ -20,7 +20,7 @@ def is_scattered(chorus: Chorus) -> bool:
 
 
 def without_repeats(chorus: Chorus, story: Ints, holds: Bools, leanings: Floats, contested: Bools) -> Ints:
-    """Give the reports of each repeat to the story that it repeats, or leave them open if those differ in their answers.
+    """Give the reports of each repeat to the story that it repeats, or leave them open if it repeats rivals.
 
     `leanings` are each report's chances of telling the stories that were found before any was parted.
     """

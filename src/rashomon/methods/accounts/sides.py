@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rashomon.focus.reading import Bools, Floats, Ints
+from rashomon.methods.accounts.repeats import DETAIL
 from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.task import View
 from rashomon.networks.chorus import ASKED, CENTRAL, FOR_ONE, Chorus
@@ -17,6 +18,8 @@ ACCUSERS = 0.3
 """So will one that gives a name, if all who name someone else have this share."""
 SIDE_ISSUE = 0.15
 """Rival answers that a smaller share of the answering reports give are not what the dispute is about."""
+OUTVOTED = 30
+"""Against more voices, one report that gives another answer and little else is a slip."""
 DROWNED = 0.15
 """If a smaller share of a story's reports give its answer, the rest cannot be said to tell that story."""
 
@@ -79,6 +82,10 @@ class Sides:
             for rival, party in self._rivals(claims, voices, story == number, leader).items():
                 story[party] = home.setdefault(rival, story.max() + 1)
                 at_issue |= {leader, rival}
+        for at, number in list(home.items()):
+            if self._is_outvoted(claims, voices, at, story == number):
+                story[story == number] = -1
+                at_issue.discard(at)
         leaders |= {number: at for at, number in home.items()}
         issues = []
         for at in sorted(at_issue):
@@ -118,6 +125,13 @@ class Sides:
             or (at in named and self._is_accusation(claims[at], voices[:, at]))
             or claims[at] in self._view.accepted
         }
+
+    def _is_outvoted(self, claims: Ints, voices: Floats, at: int, members: Bools) -> bool:
+        """Tell whether a story is one report of few claims, against a great many that the analyst has not overruled."""
+        leader, everyone = int(voices.sum(axis=0).argmax()), np.ones(len(members), dtype=bool)
+        if members.sum() != 1 or voices[:, leader].sum() <= OUTVOTED or members[self._reports.of].sum() > DETAIL + 1:
+            return False
+        return at != leader and at not in self._rivals(claims, voices, everyone, leader)
 
     def _is_accusation(self, claim: int, party: Floats) -> bool:
         """Tell whether two voices give the one answer that is asked for, none with less than the usual confidence."""

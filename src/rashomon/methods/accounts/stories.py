@@ -17,10 +17,10 @@ OWN = 0.25
 """The least share of a statement in a story for it to be the story's own."""
 ONE_STORY = 1.0
 """The log odds that two groups are one thing rise by this when one story tells both."""
-FEW, ADVICE = 6, 0.2
+FEW, ADVICE = 6, 0.3
 """Where no story has more voices, the log odds of `coherence` for an event that one alone tells count so much."""
-TOLD = 2.5
-"""What those odds gain from a source of the story telling the event: the network learnt on salads, which have none."""
+TOLD = 4.0
+"""What those odds gain, over the story's voices, from one of them telling the event. Salads have no sources."""
 DENIAL = 2.5
 """Log odds against a claim for each of the story's own voices that denies it."""
 
@@ -94,4 +94,5 @@ def _advice(task: Task, account: Account) -> Floats:
     reading, claims = account.view.reading, np.flatnonzero(account.claims > 0.2)
     sure = account.events[reading.subject[claims]] > 1.5
     entries = [group for groups in account.view.matcher.entries.values() for group in groups]
-    return ADVICE * np.nan_to_num(TOLD + advise(reading, claims, sure, account.central, entries, task.model))
+    odds = advise(reading, claims, sure, account.central, entries, task.model)
+    return ADVICE * np.nan_to_num(odds + TOLD / max(account.voices, 1))
