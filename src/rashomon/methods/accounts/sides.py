@@ -14,7 +14,7 @@ VOICES, SHARE, FIRM = 2.9, 0.08, -0.15
 """No slip has so many voices, this share of all, and this mean log confidence over the usual one."""
 TWO, MATCH = 1.9, 0.6
 """In a tidy graph two voices will do, or several reports with this share of the voices that they contradict."""
-ACCUSERS = 0.3
+ACCUSERS = 0.2
 """So will one that gives a name, if all who name someone else have this share."""
 SIDE_ISSUE = 0.15
 """Rival answers that a smaller share of the answering reports give are not what the dispute is about."""
@@ -49,11 +49,12 @@ class Sides:
         # Away from the event, most contradictions in an untidy graph come from an entity that is split in two.
         weighed = np.flatnonzero((near & (tellers > 0)) | ((tellers > 1) & (len(self._lone) == 0)))
         # A sole suspect counts too, so that the only answer is never taken for an error.
-        for slot in np.flatnonzero(np.bincount(chorus.slot[weighed], 1 + self._blames[weighed]) > 1):
-            claims = weighed[chorus.slot[weighed] == slot]
+        slots = np.flatnonzero(np.bincount(chorus.slot[weighed], 1 + self._blames[weighed]) > 1)
+        for claims in [*(weighed[chorus.slot[weighed] == slot] for slot in slots), *_frames(chorus, tellers)]:
             stated, asked = self._voices(claims) > 0, chorus.roles[claims, ASKED].any()
             runner_up = np.sort(np.append(stated.sum(axis=0), 0))[-2]
-            if chorus.roles[claims, FOR_ONE].any() or (stated.sum(axis=1) > 1).sum() <= 0.1 * runner_up:
+            for_one = chorus.roles[claims, FOR_ONE].any() and np.ptp(chorus.slot[claims]) == 0
+            if for_one or (stated.sum(axis=1) > 1).sum() <= 0.1 * runner_up:
                 self._disputes += [claims] if runner_up > 1 or asked else []
                 takers += [(bool(asked), stated.sum(axis=1) > 0)] if runner_up and near[claims].any() else []
         self.sided = self._sided([own for asked, own in takers if asked] or [own for _, own in takers])
@@ -154,3 +155,11 @@ class Sides:
         """Return each report's voice for each of some claims, or against it."""
         voice = self._reports.weight * (self._reading.area.denied == denying)
         return np.column_stack([self._reports.loudest(voice, self._reading.statements[claim]) for claim in claims])
+
+
+def _frames(chorus: Chorus, tellers: Ints) -> list[Ints]:
+    """Return the most told answer about each of the need's events. An attack and an accident may be rivals too."""
+    answers = np.flatnonzero(chorus.groups[chorus.subject, CENTRAL] & chorus.roles[:, ASKED] & (tellers > 0))
+    answers = answers[np.argsort(-tellers[answers], kind="stable")]
+    answers = answers[np.unique(chorus.subject[answers], return_index=True)[1]]
+    return [answers] if len(answers) > 1 else []
