@@ -29,4 +29,5 @@ def end_to_end(indices: Sequence[Ints], counts: Sequence[int]) -> Ints:
 
 def sum_by(rows: Tensor, index: Tensor, count: int) -> Tensor:
     """Add each row to the one of `count` totals that `index` names."""
-    return rows.new_zeros(count, rows.shape[1]).scatter_add(0, index[:, None].expand_as(rows), rows)
+    index = index.view(-1, *[1] * (rows.ndim - 1)).expand_as(rows)
+    return rows.new_zeros(count, *rows.shape[1:]).scatter_add(0, index, rows)

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from rashomon.learn.batches import sum_by
 from rashomon.networks.hearing import ITEM_FEATURES, LOUDEST, MENTION_FEATURES, REPORT_FEATURES
 
 LAYERS, WIDTH = 5, 32
@@ -19,9 +20,8 @@ class Wiring:
 
 
 def total(values: Tensor, index: Tensor, like: Tensor) -> Tensor:
-    """Add each of the values to the one of as many totals as `like` has that `index` names."""
-    zeros = values.new_zeros(like.shape[0], *values.shape[1:])
-    return zeros.scatter_add(0, index[:, None, None].expand_as(values), values)
+    """Sum by an index into the rows of `like`."""
+    return sum_by(values, index, like.shape[0])
 
 
 def tame(count: Tensor) -> Tensor:
