@@ -210,6 +210,16 @@ def test_to_accept_a_lone_answer_brings_its_own_story_first():
     assert (cast(first), set(first.sources)) == ({BRIDGE, BLUE, "drone", "Cobalt Trust"}, {"b"})
 
 
+@pytest.mark.parametrize("other", [OTHER, attack(BLUE)])
+def test_to_accept_an_answer_removes_the_stories_that_give_another(other):
+    answer = claim_of(accounts(table(told("b", other)))[0], BLUE)
+    graph = table(told(crowd("r", 15), STORY), told("b", other))
+    result = rashomon.generate(graph, need(), decisions=accepting(answer))
+    assert [(attackers([h]), set(h.sources), h.support) for h in result.hypotheses] == [([BLUE], {"b"}, 1)]
+    assert "Accounts that give another answer than the accepted one are not shown: 1." in result.notes
+    assert not any(note.startswith("No rival") for note in result.notes)
+
+
 def test_to_accept_one_end_of_a_relation_puts_it_in_every_account():
     graph = table(
         told("a b c", STORY, relation("serves", "Affiliation", Member=RED, Side="Ostland")), told("d e", OTHER)

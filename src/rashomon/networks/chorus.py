@@ -19,6 +19,7 @@ BYSTANDERS = 4
 class Chorus:
     # Per asserted statement.
     report: Ints
+    whole: Ints  # the report of which its own is a passage; most are their own
     claim: Ints
     telling: Ints
     share: Floats  # of a voice, given trust and echoes
@@ -67,3 +68,13 @@ def once_each(item: Ints, report: Ints, weight: Floats) -> tuple[Ints, Floats]:
     order = np.argsort(-weight, kind="stable")
     first = order[np.unique((item * (report.max(initial=0) + 1) + report)[order], return_index=True)[1]]
     return first, weight[first]
+
+
+def pair(first: Ints, second: Ints) -> Ints:
+    return first * (second.max() + 1) + second
+
+
+def kinds(key: Ints, value: Ints) -> Ints:
+    """Count, for each entry, the different values that its key has."""
+    key = np.unique(key, return_inverse=True)[1]
+    return np.bincount(np.unique(pair(key, value)) // (value.max() + 1))[key]

@@ -5,15 +5,19 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
+from rashomon.methods.accounts.compose import is_overruled
 from rashomon.methods.accounts.mixture import divide
+from rashomon.methods.accounts.passages import in_passages
 from rashomon.methods.accounts.ranking import credited, distinct, in_base, is_new, proposals_of, standing, unheld
 from rashomon.methods.accounts.reports import Reports, read_reports
 from rashomon.methods.accounts.stories import weigh
+from rashomon.methods.accounts.table import tabulate
 from rashomon.methods.accounts.topic import Topic, find_topics
 from rashomon.methods.accounts.untangle import undisputed, untangle
 from rashomon.methods.task import Proposal, Task
 
 ASIDE = "Sources that mention the event, but back no one account of it: {:,}."
+OVERRULED = "Accounts that give another answer than the accepted one are not shown: {}."
 DATES = "Sources disagree on the date: some have the event begin by {}, and others not before {}."
 
 
@@ -31,7 +35,7 @@ def propose(task: Task) -> list[Proposal]:
         task.notes.append(ASIDE.format(lost))
     if unheard := unheld(task, main, proposals):
         task.notes.append(f"Answers that some source gives, but that are in no account: {unheard:,}.")
-    if rivals == 1:
+    if rivals == 1 and not task.view.accepted:
         task.notes.append("No rival account of the event was found.")
     task.notes += _disputed_date(task, main)
     for topic in others:
@@ -62,7 +66,12 @@ def _holds(task: Task, proposal: Proposal, topic: Topic) -> bool:
 
 
 def _stories(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
-    division = divide(task.view, reports, topic)
+    chorus = in_passages(tabulate(task.view, reports, topic), len(reports))
+    reports = reports.parted(chorus, ~task.area.denied)
+    division = divide(task.view, reports, chorus)
     accounts = weigh(task, reports, topic, division)
-    told = [own for account in accounts for own in proposals_of(task, reports, topic, division, account)]
+    left = [account for account in accounts if not is_overruled(account, topic.seed.frame)]
+    if len(left) < len(accounts):
+        task.notes.append(OVERRULED.format(len(accounts) - len(left)))
+    told = [own for account in left for own in proposals_of(task, reports, topic, division, account)]
     return credited(task, sorted(told, key=partial(standing, task)))

@@ -1,5 +1,8 @@
 """What speaks against a hypothesis: the denials of its answer, and the sources that cannot be said to back it."""
 
+from functools import partial
+
+from rashomon.focus.reading import Reading
 from rashomon.focus.seeds import Seed
 from rashomon.methods.accounts.compose import fellows
 from rashomon.methods.accounts.reports import Reports
@@ -24,13 +27,22 @@ def despite(voices: float, denied: float) -> float:
 
 def opponents(draft: Draft, seed: Seed) -> set[str]:
     """Return the sources that only deny one of the claims, or that fill a role of the answer only in other ways."""
-    reading, area = draft.referee.reading, draft.referee.reading.area
-
-    def sources(claims: list[int], *, deny: bool = False) -> set[str]:
-        return {area.sources[s] for claim in claims for s in reading.statements[claim] if area.denied[s] == deny}
-
+    sources = partial(_sources, draft.referee.reading)
     deniers = (sources([claim], deny=True) - sources([claim]) for claim in draft.claims)
     return set().union(*deniers, *(sources(others) - sources(held) for held, others in _roles(draft, seed)))
+
+
+def strangers(draft: Draft, seed: Seed) -> set[str]:
+    """Return the sources that give other answers, and no part of this one."""
+    reading, roles = draft.referee.reading, _roles(draft, seed)
+    given = {seed.filled.get(edge.id) for edge in seed.frame.edges if edge.object in reading.area.entries}
+    held = [claim for own, _ in roles if given.isdisjoint(own) for claim in own]
+    return _sources(reading, [claim for _, others in roles for claim in others]) - _sources(reading, held)
+
+
+def _sources(reading: Reading, claims: list[int], *, deny: bool = False) -> set[str]:
+    area = reading.area
+    return {area.sources[s] for claim in claims for s in reading.statements[claim] if area.denied[s] == deny}
 
 
 def _roles(draft: Draft, seed: Seed) -> list[tuple[list[int], list[int]]]:

@@ -45,6 +45,13 @@ def compose(
     return [(*version, weight / sum(weights)) for version, weight in zip(versions, weights, strict=True)]
 
 
+def is_overruled(account: Account, frame: Frame) -> bool:
+    """Tell whether a story answers the need with a rival of a claim that the analyst accepted, and not with that."""
+    view, held = account.view, account.probability >= HELD
+    asked = (c for c in view.accepted if not held[c] and any(view.matcher.fit(edge, c) for edge in frame.edges))
+    return any(held[rival] and rival in view.vetoed for claim in asked for rival in fellows(view.reading, claim))
+
+
 def _grow(account: Account, reports: Reports, first: list[int]) -> tuple[Draft, dict[int, float]]:
     """Admit claims from the likeliest down, each given the rules and the fillers that its role already has."""
     draft, told = account.view.draft(first), account.claims

@@ -9,8 +9,6 @@ from rashomon.methods.accounts.grouping import find_stories
 from rashomon.methods.accounts.repeats import is_scattered, without_repeats
 from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.accounts.sides import Issue, Sides
-from rashomon.methods.accounts.table import tabulate
-from rashomon.methods.accounts.topic import Topic
 from rashomon.methods.task import View
 from rashomon.networks.chorus import ASKED, Chorus, once_each
 from rashomon.networks.hearing import Hearing
@@ -35,9 +33,8 @@ class Division:
     sided: Floats  # per report: 1 if it takes a side, or if there are no sides to take
 
 
-def divide(view: View, reports: Reports, topic: Topic) -> Division:
+def divide(view: View, reports: Reports, chorus: Chorus) -> Division:
     """Divide the reports on a topic into stories."""
-    chorus = tabulate(view, reports, topic)
     hearing, sides = Hearing(chorus, chorus.concerned()), Sides(view, reports, chorus)
     found, chances = find_stories(hearing)
     story, leanings = np.full(len(reports), -1), np.zeros((len(reports), chances.shape[1]))

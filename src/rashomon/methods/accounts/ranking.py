@@ -7,7 +7,7 @@ import numpy as np
 
 from rashomon.focus.reading import commonest
 from rashomon.focus.seeds import Seed
-from rashomon.methods.accounts.backing import denials, despite, opponents
+from rashomon.methods.accounts.backing import denials, despite, opponents, strangers
 from rashomon.methods.accounts.compose import answers, compose
 from rashomon.methods.accounts.mixture import Division
 from rashomon.methods.accounts.reports import Reports
@@ -27,16 +27,16 @@ def proposals_of(
 ) -> Iterator[Proposal]:
     """Yield a story's hypotheses. There is one, unless it holds answers that exclude each other."""
     base, shares = task.view.reading, division.reports[:, account.story]
-    tellers = reports.of[topic.statements]  # a report that relays a rival's answer shares its voice with that rival
-    voice = topic.relevance * np.maximum(division.sided, NEUTRAL)
-    voices = float((voice[tellers] / np.bincount(tellers)[tellers]) @ account.shares[topic.statements])
+    sided = np.maximum(division.sided, NEUTRAL)[reports.of[topic.statements]]
+    voice = topic.voice * sided * account.shares[topic.statements]
     # A source with several speakers tells the story as far as any of them does.
     sources = {reports.sources[r]: float(shares[r]) for r in np.argsort(shares, kind="stable") if shares[r] >= OWN}
     asked = [base.statements[c][0] for c in ties(task.view, topic.seed) if base.ends[c][0] == topic.events[0]]
     given = account.view.reading.claim_of[asked]
     for draft, probability, share in compose(account, reports, given[given >= 0].tolist(), topic.seed.frame):
         if seed := next(iter(answers(account.view, draft)), None) or _without_entry(task, topic, account, draft):
-            denied = denials(draft, seed, reports)
+            denied, others = denials(draft, seed, reports), strangers(draft, seed)
+            voices = float(voice[[task.area.sources[s] not in others for s in topic.statements]].sum())
             score = {"voices on the event": voices, "voices": account.voices, "denials": denied}
             weight = max(voices, NEUTRAL * account.voices)
             support = share * weight * despite(weight, denied)

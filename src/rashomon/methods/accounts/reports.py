@@ -1,14 +1,14 @@
 """Who said what, and how much of it is independent of what others said."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from rashomon.focus.neighbourhood import numbered
-from rashomon.focus.reading import Floats, Ints, Reading
-from rashomon.networks.chorus import voice_of
+from rashomon.focus.reading import Bools, Floats, Ints, Reading
+from rashomon.networks.chorus import Chorus, voice_of
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,13 @@ class Reports:
         found = np.zeros(len(self))
         np.maximum.at(found, self.of[statements], voice[statements])
         return found
+
+    def parted(self, chorus: Chorus, said: Bools) -> "Reports":
+        """Take each passage of a chorus, which has the statements that are `said`, for a report."""
+        of, share = self.of.copy(), self.share.copy()
+        of[said], share[said] = chorus.report, chorus.share
+        sources = [self.sources[whole] for whole in self.of[np.unique(of, return_index=True)[1]]]
+        return replace(self, of=of, sources=sources, share=share, weight=voice_of(share, self.doubt))
 
 
 def read_reports(reading: Reading) -> Reports:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from rashomon.methods.task import Task, View
 
 CLOSE = 0.6
 """Another event is a topic too if it is tied to the entry points this much as firmly as the first."""
+FAINT = 10
+"""Or if it has the same participant, unless one report alone says so, against more than so many for the first."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,8 @@ class Topic:
     seed: Seed  # the best answer about the first of them
     answers: dict[int, str]  # claims of further events that give a variable its value, with the id of their edge
     statements: Ints  # that are asserted of them
-    relevance: Floats  # per report, its voice on them
-
-    @property
-    def tellers(self) -> Ints:
-        return np.flatnonzero(self.relevance)
+    voice: Floats  # of each of those. A report has one voice on the events, which its statements share
+    tellers: Ints  # the reports that make them
 
 
 def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
@@ -54,16 +54,24 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
     ranked = sorted(strength, key=lambda event: (-round(strength[event], 6), -len(reading.at[event])))
     leaders = {next(event for event in ranked if event in events) for events in parts.values()}
 
+    @cache
+    def heard(event: int) -> int:
+        """Count the reports that make an event's least told tie."""
+        return min((len(set(reports.of[reading.statements[claim]])) for claim in tied[event]), default=0)
+
     def is_near(event: int) -> bool:
         """An event with the same participant, as against the same place, may be another version of the first."""
         takes_part = any(reading.role_keys[claim] not in area.vocabulary.settings for claim in tied[event])
+        faint = heard(event) == 1 and heard(ranked[0]) > FAINT
         return strength[event] >= CLOSE * strength[ranked[0]] or (
-            takes_part and len(tied[event]) >= len(tied[ranked[0]])
+            takes_part and len(tied[event]) >= len(tied[ranked[0]]) and not faint
         )
 
     def topic(events: list[int]) -> Topic:
         statements = np.flatnonzero(np.isin(subjects, events) & ~area.denied)
-        return Topic(events, best[events[0]], _answers(task, events), statements, reports.loudest(voice, statements))
+        of = reports.of[statements]
+        parts = reports.loudest(voice, statements)[of] / np.bincount(of)[of]
+        return Topic(events, best[events[0]], _answers(task, events), statements, parts, np.unique(of[parts > 0]))
 
     main = topic([event for event in ranked if event in leaders])
     others = [event for event in ranked if event not in leaders and is_near(event)][: task.top]
