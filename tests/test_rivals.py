@@ -7,6 +7,7 @@ from newsroom import (
     BRIDGE,
     RED,
     accounts,
+    aif,
     attack,
     attackers,
     cast,
@@ -24,6 +25,7 @@ from newsroom import (
 
 import rashomon
 from rashomon.decisions import Trust, Verdict
+from rashomon.methods.accounts import mixture
 from rashomon.networks.coherence import Coherence
 
 STORY = attack(RED, "mortar") + payment("Amber Bank", RED) + payment(RED, "Ilya Dorn")
@@ -60,6 +62,50 @@ def test_a_repeated_other_answer_is_a_rival_only_if_it_is_as_sure_as_usual(confi
     others = told("a b c d", attack(BLUE), confidence=confidence) + told("a b c d", *rest, confidence=0.95)
     graph = table(told(crowd("r", 30), attack(RED), *rest, confidence=0.95), *slips, others)
     assert attackers(accounts(graph)) == named
+
+
+def slips():
+    """Return reports of the story in which one role each has a wrong filler."""
+    wrong = [{"filler": f"Passer-by {n}"} for n in range(len(STORY))]
+    return [told(f"slip{n}", STORY[:n], [STORY[n] | wrong[n]], STORY[n + 1 :]) for n in range(2, len(STORY))]
+
+
+@pytest.fixture
+def deaf(monkeypatch):
+    """Let the network hear one story in everything, so that only contradictions part it."""
+
+    def one_story(hearing):
+        return np.zeros(len(hearing.reports), dtype=int), np.ones((len(hearing.reports), 1))
+
+    monkeypatch.setattr(mixture, "find_stories", one_story)
+
+
+@pytest.mark.parametrize(("name", "count"), [(RED, 1), ("Red Guarrd", 1), (BLUE, 2)])
+def test_in_a_faulty_graph_a_second_cluster_of_one_name_is_no_rival(deaf, tmp_path, name, count):
+    twin = [row | {"filler": "twin", "filler_name": name} if row["filler"] == RED else row for row in STORY[:3]]
+    both = told(crowd("t", 8), twin, STORY[3:])
+    assert len(accounts(aif(tmp_path, told(crowd("r", 20), STORY), both, *slips()))) == count
+
+
+@pytest.mark.parametrize(("faulty", "count"), [(False, 2), (True, 1)])
+def test_two_doubtful_voices_are_a_rival_only_where_other_roles_have_no_slips(deaf, faulty, count):
+    doubtful = told("a b", attack(BLUE), confidence=0.7) + told("a b", STORY[2:], confidence=0.9)
+    others = [having(rows, confidence=0.9) for rows in (slips()[1:] if faulty else [])]
+    assert len(accounts(table(told(crowd("r", 20), STORY, confidence=0.9), doubtful, *others))) == count
+
+
+@pytest.mark.parametrize(("most", "few", "count"), [(30, 1, 1), (30, 2, 2), (5, 1, 2)])
+def test_another_attack_on_the_target_is_left_aside_if_one_report_tells_it_among_many(most, few, count):
+    later = told(crowd("b", few), attack(BLUE, name="the second attack"), date="2031-09-01")
+    result = rashomon.generate(table(told(crowd("r", most), STORY, date="2031-03-14"), later), need())
+    assert len(result.hypotheses) == count
+    assert any(note.endswith("were left aside: 1.") for note in result.notes) == (count == 1)
+
+
+def test_sources_that_give_only_other_answers_add_nothing_to_the_support(deaf):
+    stray = told("x", attack("Ilya Dorn"), STORY[3:])
+    red, blue = accounts(table(told(crowd("r", 27), STORY), told("a b c", OTHER), stray))
+    assert (red.support, blue.support) == pytest.approx((0.9, 0.1), abs=0.001)
 
 
 def test_reports_of_an_aside_do_not_become_a_story_through_the_one_source_that_mentions_it():

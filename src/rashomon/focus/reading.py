@@ -78,8 +78,15 @@ class Reading(Story):
 
     def is_named(self, group: int) -> bool:
         """Tell whether a group has a proper name, as against a noun, a pronoun or none."""
-        names = (name.heard for mention in self.members[group] for name in self.area.names.get(mention, ()))
-        return any(name and name not in self.area.common_nouns for name in names)
+        return any(name not in self.area.common_nouns for name in self._heard(group))
+
+    def are_namesakes(self, first: int, second: int) -> bool:
+        """Tell whether the commonest names of two groups are one name, or variants of one."""
+        a, b = (next(iter(commonest(self._heard(group))), "") for group in (first, second))
+        return bool(a) and (a == b or b in self.area.alike.get(a, ()))
+
+    def _heard(self, group: int) -> Iterable[str]:
+        return filter(None, (name.heard for own in self.members[group] for name in self.area.names.get(own, ())))
 
     def tellings(self, claim: int) -> set[int]:
         """Return the tellings that assert a claim. A telling is one source's one mention of an event."""

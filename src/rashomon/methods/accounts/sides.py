@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rashomon.focus.reading import Bools, Floats, Ints
-from rashomon.methods.accounts.repeats import DETAIL
+from rashomon.methods.accounts.repeats import DETAIL, is_scattered
 from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.task import View
 from rashomon.networks.chorus import ASKED, CENTRAL, FOR_ONE, Chorus
@@ -22,6 +22,8 @@ OUTVOTED = 30
 """Against more voices, one report that gives another answer and little else is a slip."""
 DROWNED = 0.15
 """If a smaller share of a story's reports give its answer, the rest cannot be said to tell that story."""
+FEW_SLIPS, NOISY = 3, 0.2
+"""A graph is not tidy if more roles than this, in number and as a share, have a lone filler beside a settled one."""
 
 
 class Issue(NamedTuple):
@@ -44,6 +46,7 @@ class Sides:
         self._slot, self._lone = chorus.slot, chorus.slot[near & (tellers == 1)]
         self._asked, self._blames = chorus.roles[:, ASKED], chorus.roles[:, ASKED] & chorus.roles[:, FOR_ONE]
         self._corroborated = chorus.slot[(tellers > 1) | ~self._blames]
+        self._noisy = _is_noisy(chorus, tellers)
         self._disputes: list[Ints] = []  # for each role whose fillers are rivals, its claims
         takers: list[tuple[bool, Bools]] = []  # whether such a role of the event is asked for, and who fills it
         # Away from the event, most contradictions in an untidy graph come from an entity that is split in two.
@@ -116,6 +119,8 @@ class Sides:
         voices = voices * (voices[:, [leader]] == 0)
         given: list[int] = np.flatnonzero(voices[members].any(axis=0)).tolist()
         others = [at for at in given if not reading.together(claims[leader], claims[at])]
+        if not self._is_tidy(claims[leader]):  # then namesakes in one role are one entity that is split in two
+            others = [at for at in others if not reading.are_namesakes(*reading.filler[claims[[leader, at]]])]
         named = [at for at in others if reading.is_named(reading.filler[claims[at]])]
         accused = self._is_tidy(claims[leader]) and voices[members][:, named].sum() > ACCUSERS * against
         return {
@@ -149,12 +154,20 @@ class Sides:
 
     def _is_tidy(self, claim: int) -> bool:
         """Tell whether no other role of the event has a lone claim, or this one has nothing but lone answers."""
-        return bool((self._lone == self._slot[claim]).all() or self._slot[claim] not in self._corroborated)
+        return not self._noisy and bool(
+            (self._lone == self._slot[claim]).all() or self._slot[claim] not in self._corroborated
+        )
 
     def _voices(self, claims: Ints | list[int], *, denying: bool = False) -> Floats:
         """Return each report's voice for each of some claims, or against it."""
         voice = self._reports.weight * (self._reading.area.denied == denying)
         return np.column_stack([self._reports.loudest(voice, self._reading.statements[claim]) for claim in claims])
+
+
+def _is_noisy(chorus: Chorus, tellers: Ints) -> bool:
+    settled = np.unique(chorus.slot[tellers > 2])
+    slips = np.isin(settled, chorus.slot[tellers == 1]).sum()
+    return bool(slips > max(FEW_SLIPS, NOISY * len(settled))) and not is_scattered(chorus)
 
 
 def _frames(chorus: Chorus, tellers: Ints) -> list[Ints]:
