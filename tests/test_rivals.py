@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 from newsroom import (
+    ATTACKER,
     BLUE,
     BRIDGE,
     RED,
+    TARGET,
+    WEAPON,
     accounts,
     aif,
     attack,
@@ -179,6 +182,17 @@ def test_to_reject_the_majority_brings_out_the_lone_answers():
 
 def test_agreeing_sources_that_each_add_a_detail_are_one_story():
     assert len(accounts(table(*(told(f"s{n}", attack(RED), payment(f"Patron {n}", RED)) for n in range(5))))) == 1
+
+
+def test_long_documents_that_share_little_leave_no_role_open_that_they_fill():
+    def document(name, who):
+        asides = [payment(f"Patron {name}{n}", f"Clerk {name}{n}") for n in range(8)]
+        return told(name, attack(who, f"drone {name}"), *asides)
+
+    graph = table(*(document(name, RED) for name in "abcd"), *(document(name, BLUE) for name in "xyz"))
+    found = accounts(graph, need(TARGET, ATTACKER, WEAPON))
+    assert {RED, BLUE} == set(attackers(found))
+    assert not any(account.unfilled for account in found)
 
 
 def test_two_voices_with_another_answer_and_a_story_of_their_own_are_a_rival_to_many():

@@ -6,8 +6,9 @@ import numpy as np
 
 from rashomon.focus.reading import Floats, Ints
 from rashomon.methods.accounts.grouping import find_stories
-from rashomon.methods.accounts.repeats import is_scattered, without_repeats
+from rashomon.methods.accounts.repeats import without_repeats
 from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.scattered import LIKELY, best_answers, is_scattered
 from rashomon.methods.accounts.sides import Issue, Sides
 from rashomon.methods.task import View
 from rashomon.networks.chorus import ASKED, Chorus, once_each
@@ -66,8 +67,8 @@ def _settle(chorus: Chorus, hearing: Hearing, story: Ints, issues: list[Issue]) 
     holds /= holds + (1 - holds) * np.exp(_asides(chorus))[chorus.subject, None]
     tellers = lines & np.pad(chorus.tells, (0, len(lines) - len(chorus.tells)))[:, None]
     holds = np.maximum(holds, SURE * (chorus.tellers(tellers) >= np.maximum(tellers.sum(axis=0), UNANIMOUS)))
-    if is_scattered(chorus):  # nothing corroborates or belies the sources, so their answer stands
-        holds = np.maximum(holds, SURE * (2 * chorus.tellers(lines) > lines.sum(axis=0)) * chorus.roles[:, [ASKED]])
+    if is_scattered(chorus):
+        holds = np.maximum(holds, LIKELY * best_answers(chorus, chorus.tellers(lines), holds))
     for claim, backers, opponents, _ in issues:
         holds[claim] = np.where(backers @ lines, np.maximum(holds[claim], SURE), holds[claim] * ~(opponents @ lines))
         placed = (backers | opponents) & (story >= 0)

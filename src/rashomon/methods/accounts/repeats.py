@@ -3,20 +3,14 @@
 import numpy as np
 
 from rashomon.focus.reading import Bools, Floats, Ints
+from rashomon.methods.accounts.scattered import is_scattered
 from rashomon.networks.chorus import ASKED, FOR_ONE, NAMED, Chorus
 
 DETAIL = 2
 """So many claims that one report alone tells do not make another story."""
 DOUBT = 0.6
-"""Nor does anything but an answer, if the story's reports are this share as likely to tell the other as their own."""
-SCATTERED = 0.25
-"""Or if, of all that the event's tellers say, no more than this share is said twice."""
-
-
-def is_scattered(chorus: Chorus) -> bool:
-    """Tell whether the reports overlap too little to corroborate each other, as long, unlinked documents do."""
-    tellers = chorus.tellers(chorus.tells[:, None])
-    return bool(tellers[tellers > 1].sum() <= SCATTERED * tellers.sum())
+"""Nor does anything but an answer, if the story's reports are this share as likely to tell the other as their own, or
+if they are scattered."""
 
 
 def without_repeats(chorus: Chorus, story: Ints, holds: Bools, leanings: Floats, contested: Bools) -> Ints:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rashomon.focus.reading import Bools, Floats, Ints
-from rashomon.methods.accounts.repeats import DETAIL, is_scattered
+from rashomon.methods.accounts.repeats import DETAIL
 from rashomon.methods.accounts.reports import Reports
+from rashomon.methods.accounts.scattered import is_scattered
 from rashomon.methods.task import View
 from rashomon.networks.chorus import ASKED, CENTRAL, FOR_ONE, Chorus
 

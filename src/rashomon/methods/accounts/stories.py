@@ -64,8 +64,9 @@ def _read(task: Task, reports: Reports, topic: Topic, division: Division, story:
         first, weight = once_each(items[said], reports.of[said], (reports.weight * shares)[said])
         return np.bincount(items[said[first]], weight, length).astype(float)
 
-    probability = np.zeros(len(reading.ends))
-    np.maximum.at(probability, reading.claim_of[reading.claim_of >= 0], chances[reading.claim_of >= 0])
+    # `chorus` shares the probability of a fact among the claims into which it was split. Here some are one again.
+    own, parts = np.unique(np.c_[reading.claim_of, base.claim_of][reading.claim_of >= 0], axis=0).T
+    probability = np.bincount(own, division.claims[parts, story], len(reading.ends)).clip(max=1)
     return Account(
         view=view,
         story=story,

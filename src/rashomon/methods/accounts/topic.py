@@ -14,7 +14,7 @@ from rashomon.methods.task import Task, View
 CLOSE = 0.6
 """Another event is a topic too if it is tied to the entry points this much as firmly as the first."""
 FAINT = 10
-"""Or if it has the same participant, unless one report alone says so, against more than so many for the first."""
+"""Or if it has the same participant, unless that or its answers rest on one report against more than so many."""
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,16 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
     leaders = {next(event for event in ranked if event in events) for events in parts.values()}
 
     @cache
-    def heard(event: int) -> int:
-        """Count the reports that make an event's least told tie."""
-        return min((len(set(reports.of[reading.statements[claim]])) for claim in tied[event]), default=0)
+    def heard(event: int) -> tuple[int, int]:
+        """Count the reports that make an event's least told tie, and those that give its most told answer."""
+        told = {claim: len(set(reports.of[reading.statements[claim]])) for claim in best[event].claims}
+        answers = (count for claim, count in told.items() if claim not in tied[event])
+        return min((told[claim] for claim in tied[event]), default=0), max(answers, default=0)
 
     def is_near(event: int) -> bool:
         """An event with the same participant, as against the same place, may be another version of the first."""
         takes_part = any(reading.role_keys[claim] not in area.vocabulary.settings for claim in tied[event])
-        faint = heard(event) == 1 and heard(ranked[0]) > FAINT
+        faint = min(heard(event)) <= 1 and heard(ranked[0])[0] > FAINT
         return strength[event] >= CLOSE * strength[ranked[0]] or (
             takes_part and len(tied[event]) >= len(tied[ranked[0]]) and not faint
         )
