@@ -4,7 +4,23 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsroom import BLUE, BRIDGE, GREEN, RED, accounts, attack, crowd, mention, need, payment, told, turtle
+from newsroom import (
+    ATTACKER,
+    BLUE,
+    BRIDGE,
+    GREEN,
+    RED,
+    TARGET,
+    WEAPON,
+    accounts,
+    attack,
+    crowd,
+    mention,
+    need,
+    payment,
+    told,
+    turtle,
+)
 
 import rashomon
 from rashomon.methods.accounts.passages import in_passages
@@ -56,6 +72,15 @@ def test_mentions_that_agree_or_name_other_victims_are_one_version(tmp_path):
     graph = press(tmp_path, told("a b c", *mentions, attack(RED, target="toll house", name="attack 2")))
     (only,) = rashomon.generate(graph, need()).hypotheses
     assert named(only) == {RED, "mortar", "toll house"}
+
+
+def test_a_version_without_a_suspect_lends_no_support_to_another_suspect(tmp_path):
+    aside = told("a b c", attack(weapon="drone", name="attack 1"))
+    found = accounts(
+        press(tmp_path, article("a b c", RED), aside, article("x y", BLUE)), need(TARGET, ATTACKER, WEAPON)
+    )
+    assert [named(account) for account in found] == [whole(RED), whole(BLUE)]
+    assert [account.support for account in found] == pytest.approx([0.6, 0.4], abs=0.02)
 
 
 def chorus_of(rows):

@@ -276,8 +276,22 @@ def test_to_accept_an_answer_removes_the_stories_that_give_another(other):
     graph = table(told(crowd("r", 15), STORY), told("b", other))
     result = rashomon.generate(graph, need(), decisions=accepting(answer))
     assert [(attackers([h]), set(h.sources), h.support) for h in result.hypotheses] == [([BLUE], {"b"}, 1)]
-    assert "Accounts that give another answer than the accepted one are not shown: 1." in result.notes
+    assert "Accounts that give another answer than the accepted one are not shown." in result.notes
     assert not any(note.startswith("No rival") for note in result.notes)
+
+
+def test_to_accept_a_weapon_leaves_each_story_its_suspect():
+    graph, question = table(told(crowd("r", 6), STORY), told("a b c d", OTHER)), need(TARGET, ATTACKER, WEAPON)
+    drone = claim_of(accounts(graph, question)[1], "drone", "Instrument")
+    found = accounts(graph, question, decisions=accepting(drone))
+    assert attackers(found) == [BLUE, RED]
+    assert not any("mortar" in cast(account) for account in found)
+
+
+def test_an_extra_guest_at_a_meeting_is_no_sign_of_errors():
+    guests = [told(f"r{n}", event(f"heat {n}", "Contact.Meet", Participant=f"Guest {n}")) for n in range(4)]
+    sides = told(crowd("r", 4), attack(RED), *REGATTA), told("b", attack(BLUE), *REGATTA)
+    assert attackers(accounts(table(*sides, *guests))) == [RED, BLUE]
 
 
 def test_to_accept_one_end_of_a_relation_puts_it_in_every_account():

@@ -15,7 +15,7 @@ from rashomon.focus.linking import Linker
 from rashomon.focus.neighbourhood import Neighbourhood
 from rashomon.focus.reading import Ints, Reading, reduce
 from rashomon.focus.seeds import Matcher, Seed
-from rashomon.need import Need
+from rashomon.need import Edge, Frame, Need
 from rashomon.rules.book import RuleBook
 from rashomon.rules.referee import Draft, Referee
 
@@ -51,6 +51,10 @@ class View:
         for claim in claims:
             draft.admit(claim)
         return draft
+
+    def asked(self, frame: Frame) -> list[Edge]:
+        """Return the edges of a frame that do not end in an entry point."""
+        return [edge for edge in frame.edges if edge.object not in self.reading.area.entries]
 
     @cached_property
     def seeds(self) -> list[Seed]:

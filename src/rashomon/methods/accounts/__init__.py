@@ -17,7 +17,7 @@ from rashomon.methods.accounts.untangle import undisputed, untangle
 from rashomon.methods.task import Proposal, Task
 
 ASIDE = "Sources that mention the event, but back no one account of it: {:,}."
-OVERRULED = "Accounts that give another answer than the accepted one are not shown: {}."
+OVERRULED = "Accounts that give another answer than the accepted one are not shown."
 DATES = "Sources disagree on the date: some have the event begin by {}, and others not before {}."
 
 
@@ -35,7 +35,7 @@ def propose(task: Task) -> list[Proposal]:
         task.notes.append(ASIDE.format(lost))
     if unheard := unheld(task, main, proposals):
         task.notes.append(f"Answers that some source gives, but that are in no account: {unheard:,}.")
-    if rivals == 1 and not task.view.accepted:
+    if rivals == 1 and OVERRULED not in task.notes:
         task.notes.append("No rival account of the event was found.")
     task.notes += _disputed_date(task, main)
     for topic in others:
@@ -67,11 +67,11 @@ def _holds(task: Task, proposal: Proposal, topic: Topic) -> bool:
 
 def _stories(task: Task, reports: Reports, topic: Topic) -> list[Proposal]:
     chorus = in_passages(tabulate(task.view, reports, topic), len(reports))
-    reports = reports.parted(chorus, ~task.area.denied)
+    reports = reports.parted(task.view.reading, chorus)
     division = divide(task.view, reports, chorus)
     accounts = weigh(task, reports, topic, division)
-    left = [account for account in accounts if not is_overruled(account, topic.seed.frame)]
+    left = [account for account in accounts if not is_overruled(account, topic.seed.frame)] or accounts
     if len(left) < len(accounts):
-        task.notes.append(OVERRULED.format(len(accounts) - len(left)))
+        task.notes.append(OVERRULED)
     told = [own for account in left for own in proposals_of(task, reports, topic, division, account)]
     return credited(task, sorted(told, key=partial(standing, task)))

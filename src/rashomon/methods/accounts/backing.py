@@ -15,7 +15,7 @@ DENIAL = 0.5
 def denials(draft: Draft, seed: Seed, reports: Reports) -> float:
     """Return the voices that deny the most denied claim of the answer."""
     reading = draft.referee.reading
-    claims = (claim for held, _ in _roles(draft, seed) for claim in held)
+    claims = (claim for held, _ in _roles(draft, seed.claims) for claim in held)
     voice = reports.weight * reading.area.denied
     return max((float(reports.loudest(voice, reading.statements[claim]).sum()) for claim in claims), default=0.0)
 
@@ -29,15 +29,15 @@ def opponents(draft: Draft, seed: Seed) -> set[str]:
     """Return the sources that only deny one of the claims, or that fill a role of the answer only in other ways."""
     sources = partial(_sources, draft.referee.reading)
     deniers = (sources([claim], deny=True) - sources([claim]) for claim in draft.claims)
-    return set().union(*deniers, *(sources(others) - sources(held) for held, others in _roles(draft, seed)))
+    return set().union(*deniers, *(sources(others) - sources(held) for held, others in _roles(draft, seed.claims)))
 
 
 def strangers(draft: Draft, seed: Seed) -> set[str]:
-    """Return the sources that give other answers, and no part of this one."""
-    reading, roles = draft.referee.reading, _roles(draft, seed)
-    given = {seed.filled.get(edge.id) for edge in seed.frame.edges if edge.object in reading.area.entries}
-    held = [claim for own, _ in roles if given.isdisjoint(own) for claim in own]
-    return _sources(reading, [claim for _, others in roles for claim in others]) - _sources(reading, held)
+    """Return the opponents of the first answer. One that differs only on the weapon still backs the suspect."""
+    reading = draft.referee.reading
+    edges = (edge for edge in seed.frame.edges if edge.id in seed.filled and edge.object not in reading.area.entries)
+    first = [seed.filled[edge.id] for edge in edges][:1]
+    return set().union(*(_sources(reading, others) - _sources(reading, held) for held, others in _roles(draft, first)))
 
 
 def _sources(reading: Reading, claims: list[int], *, deny: bool = False) -> set[str]:
@@ -45,9 +45,9 @@ def _sources(reading: Reading, claims: list[int], *, deny: bool = False) -> set[
     return {area.sources[s] for claim in claims for s in reading.statements[claim] if area.denied[s] == deny}
 
 
-def _roles(draft: Draft, seed: Seed) -> list[tuple[list[int], list[int]]]:
+def _roles(draft: Draft, answer: list[int]) -> list[tuple[list[int], list[int]]]:
     """Return, for each role of the answer, the claims held in it, and the others that the analyst has not ruled out."""
-    roles = ([claim, *fellows(draft.referee.reading, claim)] for claim in seed.claims)
+    roles = ([claim, *fellows(draft.referee.reading, claim)] for claim in answer)
     return [
         ([c for c in own if c in draft], [c for c in own if c not in draft and c not in draft.vetoed]) for own in roles
     ]

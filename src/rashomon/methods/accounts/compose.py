@@ -46,10 +46,12 @@ def compose(
 
 
 def is_overruled(account: Account, frame: Frame) -> bool:
-    """Tell whether a story answers the need with a rival of a claim that the analyst accepted, and not with that."""
-    view, held = account.view, account.probability >= HELD
-    asked = (c for c in view.accepted if not held[c] and any(view.matcher.fit(edge, c) for edge in frame.edges))
-    return any(held[rival] and rival in view.vetoed for claim in asked for rival in fellows(view.reading, claim))
+    """Tell whether the analyst has accepted a rival of a story's first answer. Another weapon leaves it its suspect."""
+    view, held = account.view, np.flatnonzero(account.probability >= HELD)
+    held = held[np.isin(view.reading.subject[held], account.central)].tolist()
+    given = ([claim for claim in held if view.matcher.fit(edge, claim)] for edge in view.asked(frame))
+    first = next(filter(None, given), list[int]())
+    return bool(first) and all(c in view.vetoed and set(fellows(view.reading, c)) & set(view.accepted) for c in first)
 
 
 def _grow(account: Account, reports: Reports, first: list[int]) -> tuple[Draft, dict[int, float]]:

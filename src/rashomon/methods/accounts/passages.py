@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rashomon.focus.reading import Ints
+from rashomon.focus.reading import Bools, Ints
 from rashomon.networks.chorus import ASKED, CENTRAL, FOR_ONE, NAMED, Chorus, kinds, pair
 
 Version = dict[int, set[int]]
@@ -48,18 +48,16 @@ def _passages(telling: Ints, filler: Ints, versions: dict[int, int]) -> Ints:
 
     An event goes to the passage that has most of its cast, leaving out those whom all the versions name.
     """
-    tellings, telling = np.unique(telling, return_inverse=True)
-    filler = np.unique(filler, return_inverse=True)[1]
-    passage, numbers = np.array([versions.get(own, -1) for own in tellings.tolist()]), max(versions.values()) + 1
-    common = None
-    while True:
-        cast = np.zeros((filler.max() + 1, numbers + 1))
-        cast[filler, passage[telling]] = 1
-        common = cast[:, :-1].all(axis=1) if common is None else common
-        bonds = np.zeros((len(tellings), numbers))
-        np.add.at(bonds, telling, (cast[:, :-1] * ~common[:, None])[filler])
-        if not (near := (passage < 0) & bonds.any(axis=1)).any():
-            break
+    tellings, event = np.unique(telling, return_inverse=True)
+    roles = np.zeros((len(tellings), len(set(filler.tolist()))))
+    roles[event, np.unique(filler, return_inverse=True)[1]] = 1
+    passage, numbers = np.array([versions.get(own, -1) for own in tellings.tolist()]), sorted(set(versions.values()))
+
+    def casts() -> Bools:
+        return np.greater(np.equal.outer(numbers, passage) @ roles, 0)
+
+    roles[:, casts().all(axis=0)] = 0
+    while (near := (passage < 0) & (bonds := roles @ casts().T).any(axis=1)).any():
         passage[near] = bonds[near].argmax(axis=1)
     rank = np.argsort(np.argsort(-np.bincount(passage[passage >= 0]), kind="stable"))
-    return np.where(passage < 0, 0, rank[passage])[telling]
+    return np.where(passage < 0, 0, rank[passage])[event]

@@ -47,7 +47,7 @@ def _without_entry(task: Task, topic: Topic, account: Account, draft: Draft) -> 
     """A story that puts someone else in the place of an entry point is still a rival account of the event."""
     event = int(account.central[0])
     variables = [variable for variable, group in topic.seed.bindings.items() if group == topic.events[0]]
-    asked = [e for e in topic.seed.frame.edges if e.subject in variables and e.object not in task.area.entries]
+    asked = [edge for edge in task.view.asked(topic.seed.frame) if edge.subject in variables]
     own = [claim for claim in draft.at.get(event, ()) if account.view.reading.ends[claim][0] == event]
     answering = any(account.view.matcher.fit(edge, claim) for edge in asked for claim in own)
     return Seed(topic.seed.frame, dict.fromkeys(variables, event)) if answering else None
@@ -62,9 +62,9 @@ def standing(task: Task, proposal: Proposal) -> tuple[int, bool, float]:
     typed = [edge for edge in seed.frame.edges if edge.object_type and edge.id in seed.filled]
     fits = [task.book.vocabulary.fit(e.object_type or "", reading.types[seed.bindings[e.object]]) for e in typed]
     tellers = ({task.area.sources[s] for s in task.view.reading.statements[claim]} for claim in task.view.accepted)
-    overruled = sum(sources.isdisjoint(proposal.sources) for sources in tellers)
+    unheard = sum(sources.isdisjoint(proposal.sources) for sources in tellers)
     missed = fits.count(0) + len(entries - seed.bindings.keys())
-    return overruled, is_silent(task, seed), -proposal.support * MISSED**missed
+    return unheard, is_silent(task, seed), -proposal.support * MISSED**missed
 
 
 def is_silent(task: Task, seed: Seed) -> bool:
@@ -105,7 +105,7 @@ def unheld(task: Task, topic: Topic, proposals: list[Proposal]) -> int:
     """Count the answers about a topic's events that no proposal holds, and that the analyst has not ruled out."""
     stated = set(task.view.reading.claim_of[topic.statements].tolist()) - task.view.vetoed.keys()
     stated = stated.difference(*(in_base(task, proposal, proposal.draft.claims) for proposal in proposals))
-    asked = [edge for edge in topic.seed.frame.edges if edge.object not in task.area.entries]
+    asked = task.view.asked(topic.seed.frame)
     return sum(any(task.view.matcher.fit(edge, claim) for edge in asked) for claim in stated)
 
 

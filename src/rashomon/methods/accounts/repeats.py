@@ -4,7 +4,7 @@ import numpy as np
 
 from rashomon.focus.reading import Bools, Floats, Ints
 from rashomon.methods.accounts.scattered import is_scattered
-from rashomon.networks.chorus import ASKED, FOR_ONE, NAMED, Chorus
+from rashomon.networks.chorus import ASKED, NAMED, Chorus
 
 DETAIL = 2
 """So many claims that one report alone tells do not make another story."""
@@ -22,7 +22,7 @@ def without_repeats(chorus: Chorus, story: Ints, holds: Bools, leanings: Floats,
     lines, story, scattered = story[:, None] == numbers, story.copy(), is_scattered(chorus)
     tellers, sizes = chorus.tellers(lines), lines.sum(axis=0)
     bonds = (lines / sizes).T @ np.pad(leanings, ((0, 0), (0, numbers[-1] + 1)))[:, numbers]
-    kept, given = np.ones(len(numbers), dtype=bool), _in_any_role(chorus, holds)
+    kept = np.ones(len(numbers), dtype=bool)
     for at in np.argsort(sizes, kind="stable"):
         told, corroborated = holds[:, at] & (tellers[:, at] > 0), tellers[:, at] > 1
         answers = told & chorus.roles[:, ASKED]
@@ -30,7 +30,7 @@ def without_repeats(chorus: Chorus, story: Ints, holds: Bools, leanings: Floats,
         definite = answers & (corroborated | chorus.groups[chorus.filler, NAMED])
         added = told[:, None] & ~holds
         slight = (added.sum(axis=0) <= DETAIL) & ~(corroborated @ added & answers.any())
-        hosts = ~((definite if definite.any() else answers) @ ~given) & (
+        hosts = ~((definite if definite.any() else answers) @ added) & (
             slight | (bonds[at] > DOUBT * bonds[at, at]) | scattered
         )
         hosts &= kept & (numbers != numbers[at])
@@ -39,11 +39,3 @@ def without_repeats(chorus: Chorus, story: Ints, holds: Bools, leanings: Floats,
             story[story == numbers[at]] = numbers[hosts][bonds[at, hosts].round(4).argmax()] if alike else -1
             kept[at] = False
     return story
-
-
-def _in_any_role(chorus: Chorus, holds: Bools) -> Bools:
-    """To name someone as the attacker, and to say that he is blamed, is to give one answer."""
-    blames = chorus.roles[:, ASKED] & chorus.roles[:, FOR_ONE]
-    blamed = np.zeros((len(chorus.groups), holds.shape[1]), dtype=bool)
-    np.logical_or.at(blamed, chorus.filler[blames], holds[blames])
-    return holds | (blamed[chorus.filler] & blames[:, None])

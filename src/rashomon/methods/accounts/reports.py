@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from rashomon.focus.neighbourhood import numbered
-from rashomon.focus.reading import Bools, Floats, Ints, Reading
+from rashomon.focus.reading import Floats, Ints, Reading
 from rashomon.networks.chorus import Chorus, voice_of
 
 
@@ -31,10 +31,12 @@ class Reports:
         np.maximum.at(found, self.of[statements], voice[statements])
         return found
 
-    def parted(self, chorus: Chorus, said: Bools) -> "Reports":
-        """Take each passage of a chorus, which has the statements that are `said`, for a report."""
-        of, share = self.of.copy(), self.share.copy()
-        of[said], share[said] = chorus.report, chorus.share
+    def parted(self, reading: Reading, chorus: Chorus) -> "Reports":
+        """Take each passage of a chorus for a report. A denial goes to the one that relays what it denies."""
+        of, share, denied = self.of.copy(), self.share.copy(), reading.area.denied
+        of[~denied], share[~denied] = chorus.report, chorus.share
+        home = {(whole, claim): own for whole, claim, own in np.c_[chorus.whole, chorus.claim, chorus.report].tolist()}
+        of[denied] = [home.get((whole, claim), whole) for whole, claim in np.c_[of, reading.claim_of][denied].tolist()]
         sources = [self.sources[whole] for whole in self.of[np.unique(of, return_index=True)[1]]]
         return replace(self, of=of, sources=sources, share=share, weight=voice_of(share, self.doubt))
 

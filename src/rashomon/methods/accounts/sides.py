@@ -9,7 +9,7 @@ from rashomon.methods.accounts.repeats import DETAIL
 from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.accounts.scattered import is_scattered
 from rashomon.methods.task import View
-from rashomon.networks.chorus import ASKED, CENTRAL, FOR_ONE, Chorus
+from rashomon.networks.chorus import ASKED, CENTRAL, FOR_ONE, Chorus, kinds, pair
 
 VOICES, SHARE, FIRM = 2.9, 0.08, -0.15
 """No slip has so many voices, this share of all, and this mean log confidence over the usual one."""
@@ -24,7 +24,7 @@ OUTVOTED = 30
 DROWNED = 0.15
 """If a smaller share of a story's reports give its answer, the rest cannot be said to tell that story."""
 FEW_SLIPS, NOISY = 3, 0.2
-"""A graph is not tidy if more roles than this, in number and as a share, have a lone filler beside a settled one."""
+"""A graph is not tidy if more roles than this, in number and as a share, have a lone filler for a settled one."""
 
 
 class Issue(NamedTuple):
@@ -165,10 +165,10 @@ class Sides:
         return np.column_stack([self._reports.loudest(voice, self._reading.statements[claim]) for claim in claims])
 
 
-def _is_noisy(chorus: Chorus, tellers: Ints) -> bool:
-    settled = np.unique(chorus.slot[tellers > 2])
-    slips = np.isin(settled, chorus.slot[tellers == 1]).sum()
-    return bool(slips > max(FEW_SLIPS, NOISY * len(settled))) and not is_scattered(chorus)
+def _is_noisy(c: Chorus, tellers: Ints) -> bool:
+    settled, instead = np.unique(c.slot[tellers > 2]), kinds(pair(c.report, c.slot[c.claim]), c.claim) == 1
+    lone = c.claim[instead & (tellers[c.claim] == 1) & ~c.roles[c.claim, ASKED]]
+    return bool(np.isin(settled, c.slot[lone]).sum() > max(FEW_SLIPS, NOISY * len(settled))) and not is_scattered(c)
 
 
 def _frames(chorus: Chorus, tellers: Ints) -> list[Ints]:

@@ -19,7 +19,7 @@ def tabulate(view: View, reports: Reports, topic: Topic) -> Chorus:
     slot = numbered(topic.answers.get(number, slot) for number, slot in enumerate(slots))
     near = np.flatnonzero(np.isin(reading.subject, topic.events)).tolist() + list(topic.answers)
     frames = {seed.frame for seed in view.seeds}
-    open_edges = [edge for frame in frames for edge in frame.edges if edge.object not in area.entries]
+    open_edges = [edge for frame in frames for edge in view.asked(frame)]
     single = tuple(role for rule in view.referee.of_kind("single") for role in rule.roles)
     roles = (
         np.isin(claims, ties(view, topic.seed)),

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from rashomon.focus.reading import Floats, Ints
+from rashomon.focus.reading import Bools, Floats, Ints
 from rashomon.focus.seeds import Seed
 from rashomon.methods.accounts.reports import Reports
 from rashomon.methods.task import Task, View
 
 CLOSE = 0.6
 """Another event is a topic too if it is tied to the entry points this much as firmly as the first."""
-FAINT = 10
-"""Or if it has the same participant, unless that or its answers rest on one report against more than so many."""
+FAINT = 5
+"""Or if it has the same participant, unless two voices at most tell it, against more than so many times as many.
+A voice that names someone counts twice."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Topic:
     seed: Seed  # the best answer about the first of them
     answers: dict[int, str]  # claims of further events that give a variable its value, with the id of their edge
     statements: Ints  # that are asserted of them
-    voice: Floats  # of each of those. A report has one voice on the events, which its statements share
+    voice: Floats  # of each of those. A report has one voice on the events, which its first answers share
     tellers: Ints  # the reports that make them
 
 
@@ -54,25 +54,26 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
     ranked = sorted(strength, key=lambda event: (-round(strength[event], 6), -len(reading.at[event])))
     leaders = {next(event for event in ranked if event in events) for events in parts.values()}
 
-    @cache
-    def heard(event: int) -> tuple[int, int]:
-        """Count the reports that make an event's least told tie, and those that give its most told answer."""
-        told = {claim: len(set(reports.of[reading.statements[claim]])) for claim in best[event].claims}
-        answers = (count for claim, count in told.items() if claim not in tied[event])
-        return min((told[claim] for claim in tied[event]), default=0), max(answers, default=0)
+    def tie(event: int) -> float:
+        """Return the voices on an event's least told tie."""
+        return min((reports.loudest(voice, reading.statements[claim]).sum() for claim in tied[event]), default=0)
+
+    def is_faint(event: int) -> bool:
+        named = any(reading.is_named(reading.filler[c]) for c in best[event].claims if c not in tied[event])
+        voices = tie(event) * (1 + named)
+        return voices <= 2 and tie(ranked[0]) > FAINT * voices and event not in reading.subject[task.view.accepted]
 
     def is_near(event: int) -> bool:
         """An event with the same participant, as against the same place, may be another version of the first."""
         takes_part = any(reading.role_keys[claim] not in area.vocabulary.settings for claim in tied[event])
-        faint = min(heard(event)) <= 1 and heard(ranked[0])[0] > FAINT
         return strength[event] >= CLOSE * strength[ranked[0]] or (
-            takes_part and len(tied[event]) >= len(tied[ranked[0]]) and not faint
+            takes_part and len(tied[event]) >= len(tied[ranked[0]]) and not is_faint(event)
         )
 
     def topic(events: list[int]) -> Topic:
         statements = np.flatnonzero(np.isin(subjects, events) & ~area.denied)
-        of = reports.of[statements]
-        parts = reports.loudest(voice, statements)[of] / np.bincount(of)[of]
+        of, first = reports.of[statements], _first_answers(task, reports, statements)
+        parts = first * reports.loudest(voice, statements)[of] / np.bincount(of, first)[of]
         return Topic(events, best[events[0]], _answers(task, events), statements, parts, np.unique(of[parts > 0]))
 
     main = topic([event for event in ranked if event in leaders])
@@ -84,6 +85,16 @@ def ties(view: View, seed: Seed) -> list[int]:
     """Return the claims of a seed that have an entry point for their filler."""
     edges = (edge for edge in seed.frame.edges if edge.object in view.reading.area.entries)
     return [seed.filled[edge.id] for edge in edges if edge.id in seed.filled]
+
+
+def _first_answers(task: Task, reports: Reports, statements: Ints) -> Bools:
+    """Mark each report's statements on the first edge that it fills, of those asked for. Without one, mark them all."""
+    view, claims = task.view, task.view.reading.claim_of[statements].tolist()
+    edges = [(at, edge) for frame in task.need.frames for at, edge in enumerate(view.asked(frame))]
+    merit = {c: max((1 / (1 + at) for at, edge in edges if view.matcher.fit(edge, c)), default=0) for c in set(claims)}
+    merits = np.zeros(len(reports.of))
+    merits[statements] = [merit[claim] for claim in claims]
+    return np.equal(merits[statements], reports.loudest(merits, statements)[reports.of[statements]])
 
 
 def _anchors(task: Task, seed: Seed) -> dict[str, int]:
