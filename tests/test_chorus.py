@@ -61,7 +61,7 @@ def test_the_verdict_depends_neither_on_the_order_of_reports_nor_on_that_of_line
     lines = room.story[reports, None] == np.unique(room.story[reports])
     plain = Hearing(chorus, reports).verdict(lines, settled=True)
     last = chorus.report.max()
-    mirrored = Hearing(replace(chorus, report=last - chorus.report, whole=last - chorus.whole), last - reports[::-1])
+    mirrored = Hearing(replace(chorus, report=last - chorus.report), last - reports[::-1])
     other = mirrored.verdict(lines[::-1, ::-1], settled=True)
     assert other.tells[::-1, ::-1] == pytest.approx(plain.tells, abs=1e-3)
     assert other.holds[:, ::-1] == pytest.approx(plain.holds, abs=1e-3)

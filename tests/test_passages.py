@@ -91,7 +91,6 @@ def chorus_of(rows):
     roles[:6, 1:3], groups[1:, 0] = True, False
     return Chorus(
         report=report,
-        whole=report,
         claim=claim,
         telling=report * 20 + telling + 10 * (claim >= 6),
         share=np.ones(len(claim)),
@@ -108,11 +107,10 @@ def chorus_of(rows):
 def test_passages_keep_tellings_whole_and_a_report_at_one_vote(rows):
     before = chorus_of(rows)
     after = in_passages(before, 3)
-    assert (after.whole == before.report).all()
-    assert len(set(zip(after.report, after.whole, strict=True))) == len(set(after.report))
+    assert len(set(zip(after.report, before.report, strict=True))) == len(set(after.report))
     assert len(set(zip(after.report, after.telling, strict=True))) == len(set(after.telling))
     assert set(after.report) == set(before.report) | set(range(3, after.report.max() + 1))
-    votes = dict(zip(zip(after.whole, after.claim, after.report, strict=True), after.share, strict=True))
+    votes = dict(zip(zip(before.report, after.claim, after.report, strict=True), after.share, strict=True))
     for said in set(zip(before.report, before.claim, strict=True)):
         assert sum(share for key, share in votes.items() if key[:2] == said) == pytest.approx(1)
     for report in set(before.report):
@@ -120,4 +118,4 @@ def test_passages_keep_tellings_whole_and_a_report_at_one_vote(rows):
         for telling, claim in np.c_[before.telling, before.claim][(before.report == report) & (before.claim < 6)]:
             given.setdefault((claim // 3, telling), set()).add(claim)
         contradicts = any(a[0] == b[0] and not given[a] & given[b] for a in given for b in given)
-        assert contradicts or len(set(after.report[after.whole == report])) == 1
+        assert contradicts or len(set(after.report[before.report == report])) == 1

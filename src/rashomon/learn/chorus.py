@@ -11,11 +11,11 @@ TALLIES = 6  # ways to count a story's reports
 
 
 class Wiring:
-    """Which report mentions which item, how reports and items hang together, and which graph of a batch each is in."""
+    """Which report mentions which item, how items hang together, and which graph of a batch each is in."""
 
     def __init__(self, voices: tuple[Tensor, Tensor], *indices: Tensor) -> None:
         self.report_voice, self.mention_voice = (voice[:, :1, None] for voice in voices)
-        self.report, self.item, ends, self.whole, self.report_graph, self.item_graph, self.graphs = indices
+        self.report, self.item, ends, self.report_graph, self.item_graph, self.graphs = indices
         self.subject, self.filler, self.slot = ends[0], ends[1], ends[2]
 
 
@@ -40,8 +40,8 @@ class Layer(nn.Module):
         self.items = _dense(width + 5 * TALLIES + 8 * part, width)
         self.evidence = nn.Linear(width, 2 * part)
         self.company, self.cues = nn.Linear(TALLIES, 2 * part), nn.Linear(MENTION_FEATURES, 2 * part)
-        self.shows = nn.Linear(width, 4 * part)
-        self.reports = _dense(width + TALLIES + 10 * part, width)
+        self.shows = nn.Linear(width, 3 * part)
+        self.reports = _dense(width + TALLIES + 9 * part, width)
 
     def forward(self, reports: Tensor, items: Tensor, cues: Tensor, kin: Tensor, w: Wiring) -> tuple[Tensor, Tensor]:
         """`kin` has, for each graph, the weights by which a line pools the lines like it, and then its rivals."""
@@ -69,7 +69,7 @@ class Layer(nn.Module):
         evidence = (self.evidence(self.norms[2](items))[w.item] + others + self.cues(cues)[:, None]).relu()
         evidence = total(evidence, w.report, reports)
         length = total(torch.ones_like(w.mention_voice), w.report, reports)
-        alike, rival, common, fellow = self.shows(plain_reports).relu().chunk(4, dim=-1)
+        alike, rival, common = self.shows(plain_reports).relu().chunk(3, dim=-1)
         heard = [
             tame(evidence),
             evidence / length,
@@ -79,7 +79,6 @@ class Layer(nn.Module):
             kin[w.report_graph, 0] @ alike,
             tame(kin[w.report_graph, 1] @ rival),
             rival.amax(dim=1, keepdim=True) - rival,
-            tame(total(fellow, w.whole, reports)[w.whole] - fellow),
         ]
         return reports + self.reports(torch.cat([plain_reports, *heard], dim=-1)), items
 

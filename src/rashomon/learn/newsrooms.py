@@ -2,7 +2,6 @@
 
 import math
 import tempfile
-from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -10,60 +9,15 @@ import numpy as np
 
 from rashomon.evaluate.simulator import simulate
 from rashomon.focus.neighbourhood import gather, numbered
-from rashomon.focus.reading import Bools, Ints
 from rashomon.graph.build import open_graph
-from rashomon.methods.accounts.passages import in_passages
+from rashomon.learn.variations import Newsroom
 from rashomon.methods.accounts.reports import read_reports
 from rashomon.methods.accounts.table import tabulate
 from rashomon.methods.accounts.topic import find_topics
 from rashomon.methods.task import Task
-from rashomon.networks.chorus import CENTRAL, Chorus
 from rashomon.query.hypotheses import local_name
 from rashomon.read.need import read_need
 from rashomon.rules.book import load_rules
-
-
-@dataclass(frozen=True)
-class Newsroom:
-    """Reports with the truth behind them."""
-
-    chorus: Chorus
-    story: Ints  # per report
-    fact: Ints  # per claim; failures of coreference make several claims of one
-    holds: Bools  # per story and claim
-
-    @property
-    def central(self) -> Bools:
-        """Per claim, whether it is about the disputed event."""
-        return self.chorus.groups[self.chorus.subject, CENTRAL]
-
-    @property
-    def topical(self) -> Bools:
-        """Per story, whether it is about the disputed event."""
-        return np.any(self.holds & self.central, axis=1)
-
-    def stated(self) -> Bools:
-        """Return `holds` with one claim for each fact, the most told. An account gains nothing by the others."""
-        order = np.argsort(-np.bincount(self.chorus.claim, minlength=len(self.fact)), kind="stable")
-        return self.holds & np.isin(np.arange(len(order)), order[np.unique(self.fact[order], return_index=True)[1]])
-
-    def having(self, kept: Bools) -> "Newsroom":
-        """Keep some statements, unless none of those tells the disputed event."""
-        c = self.chorus
-        if not self.central[c.claim[kept]].any():
-            return self
-        said = {name: getattr(c, name)[kept] for name in ("report", "whole", "claim", "telling", "share", "cues")}
-        return replace(self, chorus=replace(c, **said))
-
-    def in_passages(self) -> "Newsroom":
-        """Part the reports as a user's would be. A passage tells the story that fits its version of the event best."""
-        c, count = in_passages(self.chorus, len(self.story)), len(self.story)
-        whole = np.arange(max(count, c.report.max() + 1))
-        whole[c.report] = c.whole
-        fit = 0.5 * (self.story[whole, None] == np.arange(len(self.holds)))
-        weight = np.where(self.central[c.claim], 10, 1) * (np.bincount(whole) > 1)[c.whole]
-        np.add.at(fit, c.report, self.holds.T[c.claim] * weight[:, None])
-        return replace(self, chorus=c, story=fit.argmax(axis=1))
 
 
 def newsroom(seed: int) -> Newsroom | None:
@@ -97,10 +51,10 @@ def _knobs(rng: Random) -> dict[str, Any]:
     tidy, alike, size = rng.random() < 0.12, rng.random() < 0.15, spread(12, 60)
     faults, size = 0 if tidy else often(0.8, 0.05, 1), spread(3, 30) if tidy else size
     reports = spread(2, min(40, 900 / size))
-    if crowded := rng.random() < 0.13:
+    if crowded := rng.random() < 0.1:
         reports, size = spread(20, 70), spread(10, 30)
     return {
-        "stories": rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 5, 6, 9)),
+        "stories": rng.choice((1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 5, 6)),
         "unrelated": not alike and rng.random() < 0.3,
         "fewest_edges": max(3, size // 4),
         "most_edges": round(size * 1.4),

@@ -15,13 +15,12 @@ from rashomon.focus.reading import Bools, Ints
 from rashomon.learn.batches import end_to_end
 from rashomon.learn.chorus import ChorusNetwork
 from rashomon.learn.export import Part
-from rashomon.learn.newsrooms import Newsroom
-from rashomon.learn.variations import Variations
+from rashomon.learn.variations import Newsroom, Variations
 from rashomon.networks.hearing import Hearing
 
 BATCH, RATE = 4, 0.002
 SETTLED = 0.3  # the share of lessons that have a line for each story, and not one for each lead
-LINES = {True: (5, 5, 5, 9), False: (8, 8, 8, 16)}
+LINES = {True: (5,), False: (8, 8, 8, 16)}
 ELSEWHERE, GROUPS, EARLIER = 0.15, 0.3, 0.15  # in the loss: stories off the topic, groups, and layers before the last
 
 
@@ -77,7 +76,7 @@ def collate(lessons: Sequence[Lesson]) -> list[Tensor]:
     """Lay lessons end to end as one graph: its inputs, then its truth."""
     inputs, truth = (list(zip(*part, strict=True)) for part in zip(*lessons, strict=True))
     reports, items, graphs = ([len(array) for array in inputs[at]] for at in (1, 2, -1))
-    indices = map(end_to_end, inputs[4:], (reports, items, items, reports, graphs, graphs, graphs))
+    indices = map(end_to_end, inputs[4:], (reports, items, items, graphs, graphs, graphs))
     arrays = *map(np.concatenate, inputs[:4]), *indices, *map(np.concatenate, truth)
     return [torch.from_numpy(array) for array in arrays]
 
@@ -112,4 +111,4 @@ def rehearse(network: ChorusNetwork, rooms: Sequence[Newsroom], steps: int, rng:
 def for_export(network: ChorusNetwork, room: Newsroom) -> Part:
     inputs = lesson(room, 7, np.random.default_rng(0), settled=False).inputs
     axes = ["reports lines -", "reports -", "items -", "mentions -", "mentions", "mentions", "- items"]
-    return Part(network, inputs, [*axes, "reports", "reports", "items", "-"])
+    return Part(network, inputs, [*axes, "reports", "items", "-"])

@@ -1,29 +1,71 @@
 """Variations on a simulated dispute, so that the `chorus` network learns no habit of the simulator."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.random import Generator
 
-from rashomon.learn.newsrooms import Newsroom
-from rashomon.learn.press import Press
-from rashomon.networks.chorus import ASKED, CENTRAL, ENTITY, ENTRY, FOR_ONE, GIVEN, NAMED, RELATION, SETTING
+from rashomon.focus.reading import Bools, Ints
+from rashomon.networks.chorus import ASKED, CENTRAL, ENTITY, ENTRY, FOR_ONE, GIVEN, NAMED, RELATION, SETTING, Chorus
 
-PRESS = 0.25
+PRESS = 0.2
 """The share of disputes that are made to look like real news, in which few events are told twice."""
 TYPED = 0.15
 """And like a table that someone has typed, in which many sources have the same few rows."""
 
 
-class Variations(Press):
+@dataclass(frozen=True)
+class Newsroom:
+    """Reports with the truth behind them."""
+
+    chorus: Chorus
+    story: Ints  # per report
+    fact: Ints  # per claim; failures of coreference make several claims of one
+    holds: Bools  # per story and claim
+
+    @property
+    def central(self) -> Bools:
+        """Per claim, whether it is about the disputed event."""
+        return self.chorus.groups[self.chorus.subject, CENTRAL]
+
+    @property
+    def topical(self) -> Bools:
+        """Per story, whether it is about the disputed event."""
+        return np.any(self.holds & self.central, axis=1)
+
+    def stated(self) -> Bools:
+        """Return `holds` with one claim for each fact, the most told. An account gains nothing by the others."""
+        order = np.argsort(-np.bincount(self.chorus.claim, minlength=len(self.fact)), kind="stable")
+        return self.holds & np.isin(np.arange(len(order)), order[np.unique(self.fact[order], return_index=True)[1]])
+
+    def having(self, kept: Bools) -> "Newsroom":
+        """Keep some statements, unless none of those tells the disputed event."""
+        c = self.chorus
+        if not self.central[c.claim[kept]].any():
+            return self
+        said = {name: getattr(c, name)[kept] for name in ("report", "claim", "telling", "share", "cues")}
+        return replace(self, chorus=replace(c, **said))
+
+
+class Variations:
+    def __init__(self, rng: Generator) -> None:
+        self._rng = rng
+
     def of(self, room: Newsroom) -> Newsroom:
         if self._once(TYPED):
-            return self._relabelled(self._slipping(self._typed(room))).in_passages()
+            return self._relabelled(self._slipping(self._typed(room)))
         press = self._once(PRESS)
         room = self._thinned(room, 0.2 if press else 0.5)
         room = self._relabelled(self._mingled(self._shortened(self._forked(room) if self._once(0.25) else room)))
-        if press:
-            room = self._surveying(self._rambling(self._slipping(room) if self._once(0.5) else room))
-        return (self._unlinked(room) if press and self._once(0.75) else room).in_passages()
+        return self._unlinked(self._rambling(room)) if press else room
+
+    def _once(self, chance: float) -> bool:
+        return self._rng.random() < chance
+
+    def _some(self, among: Ints, chance: float, most: float, least: float = 0) -> Bools:
+        """With this `chance`, draw a rate, and at that rate mark the entries that have the same number."""
+        rate = self._rng.uniform(least, most) * self._once(chance)
+        return (self._rng.random(among.max() + 1) < rate)[among]
 
     def _thinned(self, room: Newsroom, chance: float) -> Newsroom:
         """Withhold reports: of all stories alike, of minorities, or all of a story's."""
@@ -124,9 +166,7 @@ class Variations(Press):
             | some(telling, 0.4, 0.5) & ~room.central[claim]
         )
         cues = np.tile([0.0, 1, 1], (len(claim), 1))
-        chorus = replace(
-            c, report=report, whole=report, claim=claim, telling=telling, share=np.ones(len(claim)), cues=cues
-        )
+        chorus = replace(c, report=report, claim=claim, telling=telling, share=np.ones(len(claim)), cues=cues)
         return Newsroom(chorus, story, room.fact, holds).having(~lost | c.roles[claim, GIVEN] & room.central[claim])
 
     def _slipping(self, room: Newsroom) -> Newsroom:
@@ -145,3 +185,43 @@ class Variations(Press):
         return Newsroom(
             chorus, room.story, np.r_[room.fact, len(c.slot) + fresh], np.pad(room.holds, ((0, 0), (0, len(old))))
         )
+
+    def _rambling(self, room: Newsroom) -> Newsroom:
+        """Make a few events famous and a few reports long, and let reports on the topic take in whole other ones."""
+        c, rng, central = room.chorus, self._rng, room.central[room.chorus.claim]
+        fame, length = rng.random(len(c.groups)) ** rng.uniform(0, 3), rng.random(len(room.story)) ** rng.random()
+        heed = fame[c.subject[c.claim]] * length[c.report] * rng.choice([1, 2, 5])
+        answers = c.roles[c.claim, GIVEN] | ~self._some(np.arange(len(c.claim)), 1, 0.6)
+        room = room.having(np.where(central, answers, rng.random(c.telling.max() + 1)[c.telling] < heed))
+        c, on_topic = room.chorus, room.topical[room.story[room.chorus.report]]
+        if not on_topic.any() or self._once(0.4):
+            return room
+        taken = np.where(on_topic, self._some(c.report, 1, 0.1), self._some(c.report, 1, 1))
+        taken &= ~np.isin(c.report, c.report[room.central[c.claim]])
+        hosts = rng.choice(np.unique(c.report[on_topic]), len(room.story))
+        return replace(room, chorus=replace(c, report=np.where(taken, hosts[c.report], c.report)))
+
+    def _unlinked(self, room: Newsroom) -> Newsroom:
+        """Give many mentions of events and entities a group of their own, which no other report has."""
+        c, central = room.chorus, room.central[room.chorus.claim]
+        event, filler, slot = c.subject[c.claim], c.filler[c.claim], c.slot[c.claim]
+        mention = c.telling.max() + 1 + np.unique(c.report * len(c.groups) + filler, return_inverse=True)[1]
+        own = ~central & self._some(c.telling, 1, 1.1, 0.5) & self._some(event, 1, 1.2, 0.6)
+        lone = np.where(central, self._some(mention, 1, 0.3), self._some(mention, 1, 1))
+        lone &= c.groups[filler, ENTITY] & ~c.groups[filler, ENTRY]
+        groups = np.zeros((mention.max() + 1, c.groups.shape[1]), dtype=bool)
+        groups[c.telling, ENTITY:], groups[mention, ENTITY:] = c.groups[event, ENTITY:], c.groups[filler, ENTITY:]
+        roles, new = c.roles[c.claim], own | lone
+        roles[own, :SETTING] = False
+        own_slot = len(c.slot) + np.unique(c.telling * len(c.slot) + slot, return_inverse=True)[1]
+        chorus = replace(
+            c,
+            claim=np.where(new, len(c.slot) + np.cumsum(new) - 1, c.claim),
+            subject=np.r_[c.subject, np.where(own, len(c.groups) + c.telling, event)[new]],
+            filler=np.r_[c.filler, np.where(lone, len(c.groups) + mention, filler)[new]],
+            slot=np.r_[c.slot, np.where(own, own_slot, slot)[new]],
+            roles=np.r_[c.roles, roles[new]],
+            groups=np.r_[c.groups, groups],
+        )
+        origin = np.r_[np.arange(len(c.slot)), c.claim[new]]
+        return Newsroom(chorus, room.story, room.fact[origin], room.holds[:, origin])

@@ -19,7 +19,6 @@ BYSTANDERS = 4
 class Chorus:
     # Per asserted statement.
     report: Ints
-    whole: Ints  # the report of which its own is a passage; most are their own
     claim: Ints
     telling: Ints
     share: Floats  # of a voice, given trust and echoes
@@ -71,7 +70,8 @@ def once_each(item: Ints, report: Ints, weight: Floats) -> tuple[Ints, Floats]:
 
 
 def pair(first: Ints, second: Ints) -> Ints:
-    return first * (second.max() + 1) + second
+    """Give each two numbers one."""
+    return np.asarray(first * (second.max() + 1) + second)
 
 
 def kinds(key: Ints, value: Ints) -> Ints:

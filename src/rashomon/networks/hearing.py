@@ -13,7 +13,7 @@ from rashomon.focus.reading import Bools, Floats, Ints
 from rashomon.networks.chorus import MATCHING, Chorus, kinds, once_each, pair, voice_of
 from rashomon.networks.model import open_model
 
-REPORT_FEATURES, ITEM_FEATURES, MENTION_FEATURES = 7, 19, 8
+REPORT_FEATURES, ITEM_FEATURES, MENTION_FEATURES = 5, 19, 8
 LOUDEST = 150
 """More voices than this are as many."""
 CANDIDATES, TELLING = 300, 1000
@@ -49,11 +49,8 @@ class Hearing:
         self.tells = c.tells[reports]
         self.answers = self.tells | (np.bincount(self._report, self._items[self._item, MATCHING]) > 0)
         lengths = np.bincount(self._report, self.items[self._item] >= groups)
-        totals = [np.full(len(reports), _tame(total)) for total in (self.voice @ self.tells, lengths.mean())]
-        self._whole = np.zeros(len(reports), dtype=np.intp)
-        self._whole[self._report] = np.searchsorted(reports, c.whole[said[heard]])
-        passages = _tame(np.bincount(self._whole)[self._whole] - 1), self._whole != np.arange(len(reports))
-        self._reports = np.column_stack([self.voice, self.tells, _tame(lengths), *totals, *passages])
+        whole = [np.full(len(reports), _tame(total)) for total in (self.voice @ self.tells, lengths.mean())]
+        self._reports = np.column_stack([self.voice, self.tells, _tame(lengths), *whole])
 
     def _describe(self, c: Chorus, elsewhere: Floats) -> tuple[Ints, Floats]:
         """Return each item's subject, filler and slot, which for a group are itself, and then its features."""
@@ -101,7 +98,7 @@ class Hearing:
         known = np.stack([lines, taken & settled, np.full(lines.shape, settled)], axis=-1)
         floats = [array.astype(np.float32) for array in (known, self._reports, self._items, self._mentions)]
         graphs = [np.zeros(length, dtype=np.intp) for length in (len(self.reports), len(self.items), 1)]
-        return [*floats, self._report, self._item, self._ends, self._whole, *graphs]
+        return [*floats, self._report, self._item, self._ends, *graphs]
 
 
 def _cues(c: Chorus) -> list[Floats | Bools]:

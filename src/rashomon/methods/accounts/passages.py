@@ -28,7 +28,7 @@ def in_passages(chorus: Chorus, count: int) -> Chorus:
             passage = _passages(c.telling[own], filler[own], versions)
             report[own] = np.where(passage > 0, count + passage - 1, whole)
             count += passage.max()
-    return replace(c, report=report, whole=c.report, share=c.share / kinds(pair(c.report, c.claim), report))
+    return replace(c, report=report, share=c.share / kinds(pair(c.report, c.claim), report))
 
 
 def _versions(tellings: dict[int, Version]) -> dict[int, int]:

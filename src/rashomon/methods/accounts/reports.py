@@ -35,8 +35,9 @@ class Reports:
         """Take each passage of a chorus for a report. A denial goes to the one that relays what it denies."""
         of, share, denied = self.of.copy(), self.share.copy(), reading.area.denied
         of[~denied], share[~denied] = chorus.report, chorus.share
-        home = {(whole, claim): own for whole, claim, own in np.c_[chorus.whole, chorus.claim, chorus.report].tolist()}
-        of[denied] = [home.get((whole, claim), whole) for whole, claim in np.c_[of, reading.claim_of][denied].tolist()]
+        rows = np.c_[self.of, reading.claim_of, of]
+        home = {(whole, claim): own for whole, claim, own in rows[~denied].tolist()}
+        of[denied] = [home.get((whole, claim), own) for whole, claim, own in rows[denied].tolist()]
         sources = [self.sources[whole] for whole in self.of[np.unique(of, return_index=True)[1]]]
         return replace(self, of=of, sources=sources, share=share, weight=voice_of(share, self.doubt))
 

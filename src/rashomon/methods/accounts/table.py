@@ -37,7 +37,6 @@ def tabulate(view: View, reports: Reports, topic: Topic) -> Chorus:
     )
     return Chorus(
         report=reports.of[said],
-        whole=reports.of[said],
         claim=reading.claim_of[said],
         telling=np.array(area.tellings)[said],
         share=reports.share[said],
