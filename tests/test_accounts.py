@@ -304,6 +304,9 @@ def test_mh17_has_an_account_for_each_side(shared):
     assert any("E0035" in given(h, "Attacker") and "E0084" in given(h, "Instrument") for h in found[:5])
     assert any(other_side & given(h, "Attacker") for h in found[:5])
     assert not any(one_side & given(h, "Attacker") and other_side & given(h, "Attacker") for h in found)
+    answers = [(frozenset(given(h, "Attacker")), frozenset(given(h, "Instrument"))) for h in found]
+    assert len(set(answers)) == len(found)
+    assert any("E0043" in who and "E0045" in weapon for who, weapon in answers[:5])
     for hypothesis in found[:5]:
         assert any("E0064" not in ids(claim.subject) for claim in hypothesis.claims)
 

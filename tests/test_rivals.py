@@ -143,6 +143,12 @@ def test_sources_that_name_only_a_weapon_back_neither_suspect():
     assert first.support == pytest.approx(second.support, abs=0.02)
 
 
+def test_sources_that_name_only_a_weapon_of_two_stories_add_to_neither():
+    sides = told(crowd("r", 5), STORY), told("a b c", attack(BLUE, "mortar")), told("x y", attack("Ilya Dorn", "drone"))
+    found = accounts(table(*sides, told(crowd("s", 12), attack(weapon="mortar"))), need(TARGET, ATTACKER, WEAPON))
+    assert [account.support for account in found] == pytest.approx([0.5, 0.3, 0.2], abs=0.02)
+
+
 @pytest.mark.parametrize(("blaming", "silent"), [(2, 2), (3, 6), (1, 30)])
 def test_sources_that_name_only_a_weapon_are_no_rival_to_those_that_name_the_attacker(blaming, silent):
     graph = table(told(crowd("r", blaming), attack(RED)), told(crowd("s", silent), attack(weapon="mortar")))

@@ -27,7 +27,9 @@ def proposals_of(
 ) -> Iterator[Proposal]:
     """Yield a story's hypotheses. There is one, unless it holds answers that exclude each other."""
     base, shares = task.view.reading, division.reports[:, account.story]
-    sided = np.maximum(division.sided, NEUTRAL)[reports.of[topic.statements]]
+    # To name only a weapon that several stories have is to take no side.
+    shared = topic.lesser & ((division.claims[base.claim_of[topic.statements]] > 0.5).sum(axis=1) > 1)
+    sided = np.maximum(division.sided[reports.of[topic.statements]] * ~shared, NEUTRAL)
     voice = topic.voice * sided * account.shares[topic.statements]
     # A source with several speakers tells the story as far as any of them does.
     sources = {reports.sources[r]: float(shares[r]) for r in np.argsort(shares, kind="stable") if shares[r] >= OWN}

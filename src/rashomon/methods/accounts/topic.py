@@ -26,6 +26,7 @@ class Topic:
     answers: dict[int, str]  # claims of further events that give a variable its value, with the id of their edge
     statements: Ints  # that are asserted of them
     voice: Floats  # of each of those. A report has one voice on the events, which its first answers share
+    lesser: Bools  # of each, that it is an answer, but not on the first edge that has any
     tellers: Ints  # the reports that make them
 
 
@@ -72,9 +73,11 @@ def find_topics(task: Task, reports: Reports) -> tuple[list[Topic], int]:
 
     def topic(events: list[int]) -> Topic:
         statements = np.flatnonzero(np.isin(subjects, events) & ~area.denied)
-        of, first = reports.of[statements], _first_answers(task, reports, statements)
+        of, priority = reports.of[statements], _priority(task, statements)
+        first = priority[statements] == reports.loudest(priority, statements)[of]
         parts = first * reports.loudest(voice, statements)[of] / np.bincount(of, first)[of]
-        return Topic(events, best[events[0]], _answers(task, events), statements, parts, np.unique(of[parts > 0]))
+        lesser, tellers = ((priority > 0) & (priority < priority.max()))[statements], np.unique(of[parts > 0])
+        return Topic(events, best[events[0]], _answers(task, events), statements, parts, lesser, tellers)
 
     main = topic([event for event in ranked if event in leaders])
     others = [event for event in ranked if event not in leaders and is_near(event)][: task.top]
@@ -87,14 +90,14 @@ def ties(view: View, seed: Seed) -> list[int]:
     return [seed.filled[edge.id] for edge in edges if edge.id in seed.filled]
 
 
-def _first_answers(task: Task, reports: Reports, statements: Ints) -> Bools:
-    """Mark each report's statements on the first edge that it fills, of those asked for. Without one, mark them all."""
+def _priority(task: Task, statements: Ints) -> Floats:
+    """Return 1 for a statement that fills the first edge that a frame asks for, less for a later one, and else 0."""
     view, claims = task.view, task.view.reading.claim_of[statements].tolist()
     edges = [(at, edge) for frame in task.need.frames for at, edge in enumerate(view.asked(frame))]
-    merit = {c: max((1 / (1 + at) for at, edge in edges if view.matcher.fit(edge, c)), default=0) for c in set(claims)}
-    merits = np.zeros(len(reports.of))
-    merits[statements] = [merit[claim] for claim in claims]
-    return np.equal(merits[statements], reports.loudest(merits, statements)[reports.of[statements]])
+    best = {c: max((1 / (1 + at) for at, edge in edges if view.matcher.fit(edge, c)), default=0) for c in set(claims)}
+    priority = np.zeros(len(task.area.sources))
+    priority[statements] = [best[claim] for claim in claims]
+    return priority
 
 
 def _anchors(task: Task, seed: Seed) -> dict[str, int]:
