@@ -49,15 +49,21 @@ def _passages(telling: Ints, filler: Ints, versions: dict[int, int]) -> Ints:
     An event goes to the passage that has most of its cast, leaving out those whom all the versions name.
     """
     tellings, event = np.unique(telling, return_inverse=True)
-    roles = np.zeros((len(tellings), len(set(filler.tolist()))))
-    roles[event, np.unique(filler, return_inverse=True)[1]] = 1
+    events, actors = np.unique(np.c_[event, np.unique(filler, return_inverse=True)[1]], axis=0).T
     passage, numbers = np.array([versions.get(own, -1) for own in tellings.tolist()]), sorted(set(versions.values()))
 
     def casts() -> Bools:
-        return np.greater(np.equal.outer(numbers, passage) @ roles, 0)
+        """Mark, for each filler, the passages that have it so far."""
+        found = np.zeros((actors.max() + 1, len(numbers)), dtype=bool)
+        np.logical_or.at(found, actors, np.equal.outer(passage[events], numbers))
+        return found
 
-    roles[:, casts().all(axis=0)] = 0
-    while (near := (passage < 0) & (bonds := roles @ casts().T).any(axis=1)).any():
+    common = casts().all(axis=1, keepdims=True)
+    while True:
+        bonds = np.zeros((len(tellings), len(numbers)))
+        np.add.at(bonds, events, (casts() & ~common)[actors])
+        if not (near := (passage < 0) & bonds.any(axis=1)).any():
+            break
         passage[near] = bonds[near].argmax(axis=1)
     rank = np.argsort(np.argsort(-np.bincount(passage[passage >= 0]), kind="stable"))
     return np.where(passage < 0, 0, rank[passage])[event]
