@@ -55,10 +55,11 @@ def _without_entry(task: Task, topic: Topic, account: Account, draft: Draft) -> 
     return Seed(topic.seed.frame, dict.fromkeys(variables, event)) if answering else None
 
 
-def standing(task: Task, proposal: Proposal) -> tuple[int, bool, float]:
+def standing(task: Task, proposal: Proposal) -> tuple[int, bool, float, int]:
     """Return the key by which proposals are ranked. It is their support, less where they are not what was asked for.
 
     A story comes last if it answers nothing, or if none of its sources makes a claim that the analyst accepted.
+    Of equals, the one with more sources comes first.
     """
     reading, seed, entries = proposal.draft.referee.reading, proposal.seed, task.area.entries.keys()
     typed = [edge for edge in seed.frame.edges if edge.object_type and edge.id in seed.filled]
@@ -66,7 +67,7 @@ def standing(task: Task, proposal: Proposal) -> tuple[int, bool, float]:
     tellers = ({task.area.sources[s] for s in task.view.reading.statements[claim]} for claim in task.view.accepted)
     unheard = sum(sources.isdisjoint(proposal.sources) for sources in tellers)
     missed = fits.count(0) + len(entries - seed.bindings.keys())
-    return unheard, is_silent(task, seed), -proposal.support * MISSED**missed
+    return unheard, is_silent(task, seed), -round(proposal.support * MISSED**missed, 4), -len(proposal.sources)
 
 
 def is_silent(task: Task, seed: Seed) -> bool:
